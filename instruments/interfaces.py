@@ -1,0 +1,55 @@
+"""What a procedure may ask of each kind of device, virtual or real."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from instruments.readings import RawSpectrum, SpectrometerInfo
+
+
+class Spectrometer(Protocol):
+    def identify(self) -> SpectrometerInfo: ...
+
+    def start(self, integration_s: float, averages: int) -> None:
+        """Begin to integrate and return at once, so that another instrument can start too."""
+
+    def read(self) -> RawSpectrum:
+        """Wait for the exposure that `start` began."""
+
+
+class Lamp(Protocol):
+    def switch(self, on: bool) -> None:
+        """A lamp that shares a controller with a stage switches once the queued moves have ended."""
+
+
+class Stage(Protocol):
+    """Positions run from zero to the travel on each axis."""
+
+    def home(self) -> None: ...
+
+    def move_to(self, x_mm: float, y_mm: float, speed_mm_s: float) -> None:
+        """Queue a straight move. Blocks only while the controller's queue is full."""
+
+    def wait_until_idle(self) -> None: ...
+
+    def position_mm(self) -> tuple[float, float]: ...
+
+    def stop(self) -> None:
+        """Halt now and drop the queued moves."""
+
+
+@dataclass(frozen=True)
+class Note:
+    """A message between a procedure and the operator. `text` is for a person, the rest for a program."""
+
+    kind: str
+    text: str
+    details: Mapping[str, Any]
+
+
+class Operator(Protocol):
+    def ask(self, request: Note) -> None:
+        """Block until the operator has done it."""
+
+    def announcements(self) -> list[Note]:
+        """What the operator has said since the last call."""
