@@ -1,0 +1,1 @@
+"""Materials, physics, the SimPy plant, virtual instruments and their emulators."""

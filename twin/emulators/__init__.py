@@ -1,0 +1,1 @@
+"""The device end of each wire protocol: bytes in, bytes out."""

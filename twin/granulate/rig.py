@@ -1,0 +1,57 @@
+"""The granulate station's virtual hardware, put together."""
+
+from instruments.granulate.layout import TRAVEL_MM
+from instruments.interfaces import Note
+from instruments.streams import Streams
+from twin.devices.lamp import VirtualLamp
+from twin.devices.operator import VirtualOperator
+from twin.devices.spectrometer import VirtualSpectrometer
+from twin.devices.stage import VirtualStage
+from twin.granulate.detectors import NIR22, VIS29
+from twin.granulate.frame import SampleFrame, Truth
+from twin.granulate.probe import Fibre
+from twin.granulate.stock import ComputedStock, MeasuredStock, Stock
+from twin.granulate.world import GranulateWorld
+from twin.materials.catalogue import load_catalogue
+from twin.materials.library import read_library
+from twin.plant import Plant
+
+LOADING_S = 30.0  # assumed
+LAMP_SURGE = 5.0
+
+
+class GranulateRig:
+    def __init__(self, plant: Plant, world: GranulateWorld, streams: Streams, truth: Truth) -> None:
+        self._truth = truth
+        stock: Stock
+        if world.library:
+            stock = MeasuredStock(read_library(world.library))
+        else:
+            stock = ComputedStock(load_catalogue(world.materials), world.difficulty, streams.under("lot"))
+        self.frame = SampleFrame(plant, world, stock, streams.under("bed"), truth)
+        self.lamp = VirtualLamp(plant, world.lamp, streams.generator("lamp"))
+        self.stage = VirtualStage(plant, TRAVEL_MM)
+        self.operator = VirtualOperator(plant, self._load, LOADING_S)
+        self.spectrometers: dict[str, VirtualSpectrometer] = {}
+        # A measured scan already holds the flaws of its own optics.
+        ripple_pct = 0 if stock.is_measured else world.difficulty.fibre_ripple_pct
+        for role, serial_number, detector, sensor in (
+            ("vis", "TWIN-VIS29", VIS29, world.vis),
+            ("nir", "TWIN-NIR22", NIR22, world.nir),
+        ):
+            rng = streams.generator(f"{role}.fibre")
+            fibre = Fibre(plant, role, detector, ripple_pct, self.lamp, self.stage, self.frame, rng)
+            scaled = sensor.model_copy(update={"noise_scale": sensor.noise_scale * world.noise_scale})
+            self.spectrometers[role] = VirtualSpectrometer(
+                plant, serial_number, detector, scaled, fibre.grid_nm, fibre.light, streams.under(role)
+            )
+
+    def inject(self, fault: str) -> None:
+        """One fault at a time: each, or `mended`, ends the last."""
+        self.lamp.output = {"lamp_out": 0.0, "lamp_surge": LAMP_SURGE}.get(fault, 1.0)
+        for role, spectrometer in self.spectrometers.items():
+            spectrometer.is_blocked = fault == f"{role}_blocked"
+        self._truth("fault", {"fault": fault})
+
+    def _load(self, request: Note) -> None:
+        self.frame.load_sample(request.details["material"], request.details["lot"])

@@ -1,0 +1,51 @@
+"""What a scenario may say about the granulate station's world."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from instruments.files.schema import InputFile, Percent, Positive, Scale, Schema
+from twin.devices.lamp import LampWorld
+from twin.devices.spectrometer import SpectrometerWorld
+
+Spread = Annotated[float, Field(ge=0, le=5)]
+
+
+class Difficulty(Schema):
+    """Calibrated so that the paper's method scores about what the paper reports."""
+
+    shadow: Spread = 0.45
+    """Standard deviation of the logarithm of each pellet's illumination."""
+    glint: Spread = 1.6
+    """The same for the mirror reflection of a glossy pellet."""
+    height_mm: Spread = 1.0
+    """Standard deviation of the bed's surface."""
+    pellet_variation: Spread = 1.2
+    """On the spread of size, pigment and haze within a lot."""
+    fibre_ripple_pct: Spread = 0.8
+    """Standard deviation of a fibre's transmission, across the spectrum, as the moving stage bends it."""
+    lot_variation: Spread = 1
+    """On the spread between lots."""
+
+
+class HopperWorld(Schema):
+    """How the old granulate leaves after a change: most of it soon, and what hung up slowly. All assumed."""
+
+    flush_s: Positive = 15
+    hang_up_pct: tuple[Percent, Percent] = (5, 12)
+    """Each change draws its own from this range, and likewise the time constant."""
+    hang_up_s: tuple[Positive, Positive] = (60, 130)
+
+
+class GranulateWorld(Schema):
+    noise_scale: Scale = 1
+    """On the shot and read noise of both spectrometers."""
+    materials: InputFile | None = None
+    """Recipes to add to the catalogue."""
+    library: InputFile | None = None
+    """Measured reflectance to use in place of the catalogue."""
+    difficulty: Difficulty = Difficulty()
+    hopper: HopperWorld = HopperWorld()
+    lamp: LampWorld = LampWorld()
+    vis: SpectrometerWorld = SpectrometerWorld()
+    nir: SpectrometerWorld = SpectrometerWorld()

@@ -1,0 +1,1 @@
+"""The catalogue of materials that all stations share."""

@@ -1,0 +1,31 @@
+"""The built-in recipes, joined by a user's."""
+
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+from instruments.files.document import Document
+from instruments.files.schema import Schema
+from twin.materials.recipe import Recipe
+
+
+class MaterialsFile(Schema):
+    version: Literal[1] = 1
+    materials: dict[str, Recipe]
+
+
+def load_catalogue(users_file: Path | None = None) -> dict[str, Recipe]:
+    """A user's recipe replaces a built-in one of the same name."""
+    own = _read(users_file) if users_file else {}
+    replaced = {name.casefold() for name in own}
+    return {name: recipe for name, recipe in _built_in().items() if name.casefold() not in replaced} | own
+
+
+@cache
+def _built_in() -> dict[str, Recipe]:
+    return _read(Path(__file__).with_name("granulates.yaml"))
+
+
+def _read(path: Path) -> dict[str, Recipe]:
+    document = Document(path)
+    return document.validate(MaterialsFile, document.data).materials

@@ -1,0 +1,64 @@
+"""Measured reflectance that stands in for computed optics."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from instruments.errors import InputError, nearest_hint
+from instruments.files.wide_table import read_wide_table
+from instruments.readings import Floats
+
+PERCENT_ABOVE = 3.0
+"""No sample is three times as bright as the white reference, so a table with this median is in per cent."""
+MAX_REFLECTANCE = 10.0
+
+
+@dataclass(frozen=True, eq=False)
+class MeasuredLibrary:
+    wavelength_nm: Floats
+    """The range that every row covers."""
+    scans: dict[str, Floats]
+
+    def taught_rows(self, material: str) -> range:
+        """A fifth of the rows is held back, so that a run does not meet the scans that it was taught on."""
+        count = len(self.scans[material])
+        return range(max(1, count - max(1, count // 5)))
+
+    def held_back_rows(self, material: str) -> range:
+        count = len(self.scans[material])
+        return range(min(len(self.taught_rows(material)), count - 1), count)
+
+
+def read_library(path: Path) -> MeasuredLibrary:
+    table = read_wide_table(path)
+    if "group" not in table.labels:
+        hint = nearest_hint("group", table.labels).replace("valid name", "column")
+        raise InputError(f"{path}: there is no column 'group' to name each row's material{hint}")
+    finite = np.isfinite(table.values)
+    for line, group, known in zip(table.lines, table.labels["group"], finite, strict=True):
+        if not group:
+            raise InputError(f"{path}:{line}: the cell under 'group' is empty")
+        if known.sum() < 2:
+            raise InputError(f"{path}:{line}: this row holds no spectrum")
+    first = finite.argmax(axis=1).max()
+    end = len(table.axis) - finite[:, ::-1].argmax(axis=1).max()
+    if end - first < 2:
+        raise InputError(f"{path}: no range of wavelengths is covered by all rows")
+
+    wavelength_nm = table.axis[first:end]
+    values = np.array(
+        [
+            np.interp(wavelength_nm, table.axis[known], row[known])
+            for row, known in zip(table.values, finite, strict=True)
+        ]
+    )
+    if np.median(values) > PERCENT_ABOVE:
+        values /= 100
+    for line, level in zip(table.lines, np.median(values, axis=1), strict=True):
+        if not 0 < level < MAX_REFLECTANCE:
+            raise InputError(f"{path}:{line}: this row is not reflectance, as a fraction or in per cent")
+
+    spellings: dict[str, str] = {}
+    groups = np.array([spellings.setdefault(name.casefold(), name) for name in table.labels["group"]])
+    return MeasuredLibrary(wavelength_nm, {name: values[groups == name].clip(0) for name in spellings.values()})
