@@ -50,9 +50,7 @@ def read_wide_table(path: Path) -> WideTable:
         if line <= header_line or cells == header or (cells[0].startswith("#") and len(cells) < width):
             continue
         if len(cells) < width or any(cell.strip() for cell in cells[len(header) :]):
-            raise InputError(
-                f"{path}:{line}: this row has {len(cells)} cells, but the header has {len(header)}"
-            )
+            raise InputError(f"{path}:{line}: this row has {len(cells)} cells, but the header has {len(header)}")
         for column, name in named.items():
             labels[name].append(cells[column].strip() if column < len(cells) else "")
         rows.append(_numbers([cells[column] for column in points], axis, f"{path}:{line}"))
@@ -84,9 +82,7 @@ def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
                     point_count = sum(bool(_AXIS_POINT.fullmatch(cell)) for cell in filled)
                     if max(2, len(filled) / 2) < point_count < len(filled):
                         return separator, line, cells
-    raise InputError(
-        f"{path}:1: found no header with named columns followed by numbered ones (id, 900, 901, ...)"
-    )
+    raise InputError(f"{path}:1: found no header with named columns followed by numbered ones (id, 900, 901, ...)")
 
 
 def _numbers(cells: list[str], axis: Floats, where: str) -> Floats:

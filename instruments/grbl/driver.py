@@ -42,16 +42,12 @@ class GrblController:
         if self._settings[Setting.REPORT_INCHES]:
             channel.fail("it reports inches; set $13=0")
         has_origin_at_home = any(re.match(r"\[OPT:[^,]*Z", line) for line in channel.command("$I"))
-        seek_s = (
-            60 * 1.5 * sum(self._per_axis(Setting.TRAVEL_MM)) / self._settings[Setting.HOMING_SEEK_MM_MIN]
-        )
+        seek_s = 60 * 1.5 * sum(self._per_axis(Setting.TRAVEL_MM)) / self._settings[Setting.HOMING_SEEK_MM_MIN]
         channel.command("$H", seek_s + HOMING_ALLOWANCE_S)
         # Machine coordinates are negative, except in a build that puts zero at a switch on the low end.
         at_low_end = int(self._settings[Setting.HOMING_DIRECTION_MASK]) * has_origin_at_home
         travels_mm = self._per_axis(Setting.TRAVEL_MM)
-        self._zero_mm = tuple(
-            0 if at_low_end >> axis & 1 else -travel for axis, travel in enumerate(travels_mm)
-        )
+        self._zero_mm = tuple(0 if at_low_end >> axis & 1 else -travel for axis, travel in enumerate(travels_mm))
         self._set_work_coordinates()
 
     def move_to(self, x_mm: float, y_mm: float, speed_mm_s: float) -> None:
@@ -68,9 +64,7 @@ class GrblController:
             raise InstrumentError(
                 f"stage: {speed_mm_s:g} mm/s is outside the limit of {fastest_mm_s:.3g} mm/s ($110, $111)"
             )
-        self._channel.command(
-            f"G1 X{x_mm:.3f} Y{y_mm:.3f} F{speed_mm_s * 60:.1f}", sum(self._longest_moves_s)
-        )
+        self._channel.command(f"G1 X{x_mm:.3f} Y{y_mm:.3f} F{speed_mm_s * 60:.1f}", sum(self._longest_moves_s))
         ramps_s = speed_mm_s / min(self._per_axis(Setting.ACCELERATION_MM_S2))
         self._longest_moves_s.append(math.dist(self._destination_mm, (x_mm, y_mm)) / speed_mm_s + ramps_s)
         self._destination_mm = (x_mm, y_mm)

@@ -72,10 +72,7 @@ class Frame:
 def encode(frame: Frame) -> bytes:
     immediate, payload = (frame.data, b"") if len(frame.data) <= MAX_IMMEDIATE_BYTES else (b"", frame.data)
     fields = (frame.flags, frame.error, frame.message, frame.regarding, frame.has_checksum)
-    body = (
-        _HEADER.pack(START, VERSION, *fields, len(immediate), immediate, len(payload) + _TRAILER_BYTES)
-        + payload
-    )
+    body = _HEADER.pack(START, VERSION, *fields, len(immediate), immediate, len(payload) + _TRAILER_BYTES) + payload
     return body + (_md5(body) if frame.has_checksum else bytes(16)) + FOOTER
 
 
@@ -89,8 +86,8 @@ class Decoder:
     def feed(self, data: bytes) -> list[Frame]:
         stream, at, frames = self.unread + data, 0, []
         while len(stream) - at >= _HEADER.size:
-            start, _, flags, error, message, regarding, checksum, length, immediate, remaining = (
-                _HEADER.unpack_from(stream, at)
+            start, _, flags, error, message, regarding, checksum, length, immediate, remaining = _HEADER.unpack_from(
+                stream, at
             )
             end = at + _HEADER.size + remaining
             is_header = (
@@ -107,9 +104,7 @@ class Decoder:
             body, digest = stream[at : end - _TRAILER_BYTES], stream[end - _TRAILER_BYTES : end - len(FOOTER)]
             checksum_ok = not checksum or (checksum == _MD5 and digest == _md5(body))
             content = immediate[:length] or body[_HEADER.size :]
-            frames.append(
-                Frame(message, content, flags, error, regarding, bool(checksum), checksum_ok=checksum_ok)
-            )
+            frames.append(Frame(message, content, flags, error, regarding, bool(checksum), checksum_ok=checksum_ok))
             at = end
         self.unread = stream[at:]
         return frames

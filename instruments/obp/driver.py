@@ -37,9 +37,7 @@ class ObpSpectrometer:
         profile = self._profile
         self._get_in_step()
         serial_number = self._query(Message.SERIAL_NUMBER).partition(b"\0")[0].decode("ascii", "replace")
-        nonlinearity = self._coefficients(
-            Message.NONLINEARITY_COEFFICIENT_COUNT, Message.NONLINEARITY_COEFFICIENT
-        )
+        nonlinearity = self._coefficients(Message.NONLINEARITY_COEFFICIENT_COUNT, Message.NONLINEARITY_COEFFICIENT)
         calibration = self._coefficients(Message.WAVELENGTH_COEFFICIENT_COUNT, Message.WAVELENGTH_COEFFICIENT)
         wavelength_nm = polyval(np.arange(profile.pixel_count), calibration or (0.0,))
         if not (np.diff(wavelength_nm) > 0).all():
@@ -58,8 +56,7 @@ class ObpSpectrometer:
         if self._exposure is not None:
             raise InstrumentError(f"{self._name}: an exposure is already under way")
         if not (
-            profile.min_integration_s <= integration_s <= profile.max_integration_s
-            and 1 <= averages <= MAX_AVERAGES
+            profile.min_integration_s <= integration_s <= profile.max_integration_s and 1 <= averages <= MAX_AVERAGES
         ):
             raise InstrumentError(f"{self._name}: cannot take {averages} exposures of {integration_s:g} s")
         integration_us = round(integration_s * 1e6)
@@ -117,9 +114,7 @@ class ObpSpectrometer:
 
     def _coefficients(self, count_message: Message, value_message: Message) -> tuple[float, ...]:
         count = self._query(count_message, size=1)[0]
-        values = tuple(
-            struct.unpack("<f", self._query(value_message, bytes([i]), size=4))[0] for i in range(count)
-        )
+        values = tuple(struct.unpack("<f", self._query(value_message, bytes([i]), size=4))[0] for i in range(count))
         if not np.isfinite(values).all():
             self._fail(f"its stored {_spoken(value_message)}s are not numbers")
         return values
@@ -152,11 +147,7 @@ class ObpSpectrometer:
                     return self._accepted(frame, message)
             if not (data := read_before(self._link, self._clock, deadline_s)):
                 garbled = self._decoder.skipped_bytes + len(self._decoder.unread)
-                cause = (
-                    f"{garbled} bytes made no frame; check the baud rate"
-                    if garbled
-                    else "check cable and power"
-                )
+                cause = f"{garbled} bytes made no frame; check the baud rate" if garbled else "check cable and power"
                 self._fail(f"no {_spoken(message)} reply within {busy_s + REPLY_TIMEOUT_S:.1f} s; {cause}")
             self._replies += self._decoder.feed(data)
 

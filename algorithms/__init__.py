@@ -1,0 +1,1 @@
+"""Classifiers, regressors and validators: readings in, decisions out."""

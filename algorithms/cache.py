@@ -1,0 +1,57 @@
+"""Results that take long to compute, kept on disk."""
+
+import ast
+import hashlib
+import os
+from collections.abc import Callable, Sequence
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import jax
+import numpy as np
+from filelock import FileLock
+from numpy.typing import NDArray
+from platformdirs import user_cache_path
+from safetensors import SafetensorError
+from safetensors.numpy import load_file, save_file
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("POLYTWIN_CACHE") or user_cache_path("polytwin"))
+
+
+def keep_compilations() -> None:
+    """Have JAX reuse what it compiled in earlier runs, unless the user has arranged that already."""
+    if not jax.config.values["jax_compilation_cache_dir"]:
+        jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "jax"))
+        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
+
+
+def digest(*parts: object) -> str:
+    """A hash of arrays, and of other values by their `repr`."""
+    hasher = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, np.ndarray):
+            hasher.update(f"{part.dtype}{part.shape}".encode())
+            hasher.update(np.ascontiguousarray(part).data)
+        else:
+            hasher.update(repr(part).encode())
+    return hasher.hexdigest()
+
+
+def cached(source: Path, inputs: Sequence[object], compute: Callable[[], Arrays]) -> Arrays:
+    """`compute()`, remembered under its inputs, the code in `source` and the versions of the libraries."""
+    code = ast.dump(ast.parse(source.read_bytes()))
+    key = digest(code, [version(library) for library in ("jax", "flax", "optax")], *inputs)
+    path = cache_folder() / "fits" / f"{source.stem}-{key[:32]}.safetensors"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_suffix(".lock")):
+        try:
+            return load_file(path)
+        except (FileNotFoundError, SafetensorError):
+            arrays = {name: np.ascontiguousarray(array) for name, array in compute().items()}
+            save_file(arrays, path)
+            return arrays

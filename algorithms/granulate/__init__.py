@@ -1,0 +1,1 @@
+"""Naming granulates and their shares from reflectance."""

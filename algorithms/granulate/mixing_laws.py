@@ -1,0 +1,94 @@
+"""The two ways in which spectra mix, each as a Gaussian model in a small subspace.
+
+Light that crosses both materials mixes their absorbances, as in the paper. Pellets that lie side by side mix
+their reflectances. Under either law a mixture of a major material with a share q of a minor one has the mean
+(1 - q) major + q minor and the covariance w1(q) A + w2(q) B, where A is the major's and B is the minor's plus
+the pair's crosstalk.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from algorithms.granulate.variation import Variation, crosstalk, log_reflectance
+from instruments.readings import Floats, Ints, SpectralAxis
+
+ABSORBANCE, REFLECTANCE = 0, 1
+EXTRA_DIMENSIONS = 39
+"""Kept beside one for each material."""
+MOST_PAIRS_FOR_BASIS = 300
+
+
+@dataclass(frozen=True, eq=False)
+class Subspace:
+    """One law's view of the library. Coordinates are (spectrum - origin) / noise @ basis."""
+
+    law: int
+    axis: SpectralAxis
+    reflectances: Floats
+    origin: Floats
+    noise: Floats
+    basis: Floats
+    means: Floats
+    covariances: Floats
+    outside: Floats
+    """Each material's expected squared length outside the basis."""
+
+    @classmethod
+    def of(cls, law: int, variations: Sequence[Variation], axis: SpectralAxis) -> Self:
+        logs = np.array([variation.mean for variation in variations])
+        reflectances = np.exp(logs)
+        means, slopes = (reflectances, reflectances) if law == REFLECTANCE else (logs, np.ones_like(logs))
+        noise_variances = np.array([variation.noise_variance for variation in variations]) * slopes**2
+        origin, noise = means.mean(axis=0), np.sqrt(noise_variances.mean(axis=0))
+        means, noise_variances = (means - origin) / noise, noise_variances / noise**2
+        factors = [variation.factors * slope / noise for variation, slope in zip(variations, slopes, strict=True)]
+
+        spanned = [means * np.sqrt(len(means)), *factors]
+        if law == REFLECTANCE:
+            pairs = np.transpose(np.triu_indices(len(means), 1))
+            pairs = pairs[:: -(-len(pairs) // MOST_PAIRS_FOR_BASIS)]
+            weight = np.sqrt(len(means) / len(pairs))
+            spanned += [crosstalk(reflectances[a], reflectances[b], axis) / noise * weight for a, b in pairs]
+        rows = np.concatenate(spanned)
+        basis = np.linalg.eigh(rows.T @ rows)[1][:, ::-1][:, : len(means) + EXTRA_DIMENSIONS]
+
+        covariances, outside = [], []
+        for own, noise_variance in zip(factors, noise_variances, strict=True):
+            inside = own @ basis
+            covariances.append(inside.T @ inside + (basis.T * noise_variance) @ basis)
+            outside.append((own**2).sum() + noise_variance.sum() - np.trace(covariances[-1]))
+        return cls(
+            law,
+            axis,
+            reflectances,
+            origin,
+            noise,
+            basis,
+            means @ basis,
+            np.array(covariances),
+            np.maximum(outside, 1),
+        )
+
+    def coordinates(self, reflectance: Floats) -> tuple[Floats, Floats]:
+        """And the squared length that is left outside the basis."""
+        scaled = ((reflectance if self.law == REFLECTANCE else log_reflectance(reflectance)) - self.origin) / self.noise
+        inside = scaled @ self.basis
+        return inside, ((scaled - inside @ self.basis.T) ** 2).sum(axis=1)
+
+    def distances(self, reflectance: Floats, material: Ints) -> tuple[Floats, Floats]:
+        """Of pure scans from their own material, inside and outside the basis, each expected to be one."""
+        inside, outside = self.coordinates(reflectance)
+        offsets, precisions = inside - self.means[material], np.linalg.inv(self.covariances)
+        squared = np.array([offset @ precisions[own] @ offset for offset, own in zip(offsets, material, strict=True)])
+        return squared / inside.shape[1], outside / self.outside[material]
+
+    def crosstalk_of(self, major: int, minor: int) -> tuple[Floats, float]:
+        """Its covariance in the basis, and its expected squared length outside."""
+        if self.law == ABSORBANCE:
+            return np.zeros_like(self.covariances[0]), 0.0
+        factors = crosstalk(self.reflectances[major], self.reflectances[minor], self.axis) / self.noise
+        inside = factors @ self.basis
+        return inside.T @ inside, float((factors**2).sum() - (inside**2).sum())

@@ -1,0 +1,97 @@
+"""How a material's spectrum varies from scan to scan and from lot to lot.
+
+A covariance is kept as factors: rows whose outer products add up to it. Few scans miss most directions of
+variation, so each material borrows from the others and from what any bed of pellets does.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import uniform_filter1d
+
+from algorithms.granulate.library import Library
+from algorithms.preprocessing import absorbance
+from instruments.readings import Floats, SpectralAxis
+
+BORROWED = 0.1
+"""Of the covariance that all materials share."""
+MOST_FACTORS = 60
+NOISE_MARGIN = 2.0
+"""On the variance, for the noise that a reference leaves in every scan."""
+LEAST_NOISE = 5e-5
+
+# Standard deviations of what any bed may do, however still the taught scans were.
+GAIN = 0.02
+SURFACE_REFLECTANCE = 0.002
+BAND_DEPTH = 0.01
+SMOOTH, SMOOTH_WIDTH_NM = 0.001, 60.0
+
+# And of what a mixture of equal parts may add, against the contrast between its two materials.
+CROSSTALK = 0.1
+SHARE_BETWEEN_SENSORS = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class Variation:
+    """In the natural logarithm of reflectance."""
+
+    mean: Floats
+    factors: Floats
+    noise_variance: Floats
+
+
+def log_reflectance(reflectance: Floats) -> Floats:
+    return absorbance(reflectance) * -float(np.log(10))
+
+
+def describe(library: Library) -> list[Variation]:
+    logs, axis = log_reflectance(library.spectra.reflectance.astype(float)), library.spectra.axis
+    means = library.means(logs)
+    residuals = logs - means[library.material]
+    shared = _leading(residuals / np.sqrt(max(1, len(logs) - len(means)))) * np.sqrt(BORROWED)
+    variations = []
+    for material, mean in enumerate(means):
+        own = residuals[library.rows_of(material)]
+        factors = [_leading(own / np.sqrt(max(1, len(own) - 1))), shared, _any_bed(mean, axis)]
+        variations.append(Variation(mean, np.concatenate(factors), _noise_variance(own, axis)))
+    return variations
+
+
+def crosstalk(first: Floats, second: Floats, axis: SpectralAxis) -> Floats:
+    """Factors for how a bed of two materials departs from the sum of their reflectances.
+
+    Light that passes through one pellet or bounces off it meets the other, which adds products of the two.
+    """
+    a, b, contrast = first / first.max(), second / second.max(), first - second
+    slope = (axis.wavelength_nm - axis.wavelength_nm.mean()) / np.ptp(axis.wavelength_nm)
+    products = [a**i * b**j / max(1, i + j - 1) for i in range(4) for j in range(4 - i)]
+    terms = CROSSTALK * np.array([*products, slope, slope * a, slope * b])
+    return np.concatenate([terms * contrast, SHARE_BETWEEN_SENSORS * _sensor_masks(axis) * contrast])
+
+
+def _leading(factors: Floats) -> Floats:
+    if len(factors) <= MOST_FACTORS:
+        return factors
+    variances, directions = np.linalg.eigh(factors.T @ factors)
+    return (directions * np.sqrt(variances.clip(0))).T[-MOST_FACTORS:]
+
+
+def _any_bed(mean: Floats, axis: SpectralAxis) -> Floats:
+    wavelength_nm = axis.wavelength_nm
+    centres_nm = np.arange(wavelength_nm.min(), wavelength_nm.max() + SMOOTH_WIDTH_NM, SMOOTH_WIDTH_NM)[:, None]
+    bumps = SMOOTH * np.exp(-(((wavelength_nm - centres_nm) / SMOOTH_WIDTH_NM) ** 2))
+    whole = [np.full_like(mean, GAIN), SURFACE_REFLECTANCE * np.exp(-mean), BAND_DEPTH * (mean - mean.max())]
+    return np.concatenate([whole, GAIN / 4 * _sensor_masks(axis), bumps])
+
+
+def _sensor_masks(axis: SpectralAxis) -> Floats:
+    return np.eye(len(axis.sensors))[:, axis.sensor_index]
+
+
+def _noise_variance(residuals: Floats, axis: SpectralAxis) -> Floats:
+    """From second differences along each sensor, which leave little but the pixels' own noise."""
+    parts = []
+    for sensor in axis.sensors:
+        roughness = (np.diff(residuals[:, axis.points_of(sensor)], 2) ** 2).mean(axis=0) / 6
+        parts.append(uniform_filter1d(np.pad(roughness, 1, "edge"), 5))
+    return NOISE_MARGIN * np.concatenate(parts).clip(0) + LEAST_NOISE**2

@@ -1,0 +1,1 @@
+"""The append-only MCAP file that every report is built from."""

@@ -1,0 +1,1 @@
+"""Each module joins one station's pieces."""

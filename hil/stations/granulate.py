@@ -1,0 +1,141 @@
+"""The granulate station."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from hil.station import Plan, Procedures, Scorer, Station, Twin
+from instruments.errors import InvalidValue
+from instruments.granulate.layout import EMPTY_FRAME
+from scenarios.granulate import metrics
+from scenarios.granulate.settings import MIN_RANGE_NM, GranulateSettings
+from scenarios.granulate.setup import GranulateStep, Teach, expanded, taught_materials
+from scenarios.model_file import StoredModel
+from scenarios.procedure import Progress, Record, Surroundings
+from scenarios.scoring import Findings, Recorded
+from twin.granulate.world import GranulateWorld
+from twin.materials.catalogue import load_catalogue
+from twin.materials.library import MeasuredLibrary, read_library
+
+if TYPE_CHECKING:
+    from algorithms.granulate.analysis import Analyser
+    from twin.plant import Plant
+
+LINE_SHAPE_MARGIN_NM = 15.0
+"""A pixel this close to the end of a measured range would see light from beyond it."""
+
+
+def _resolve(plan: Plan) -> Plan:
+    world: GranulateWorld = plan.world
+    if world.library:
+        if world.materials:
+            raise InvalidValue("a library replaces the catalogue, so 'materials' would go unused", "world", "materials")
+        library = read_library(world.library)
+        available = standard = list(library.scans)
+        plan = replace(plan, settings=_within(library, plan.settings), data_source=_described(library, world))
+    else:
+        catalogue = load_catalogue(world.materials)
+        available, standard = list(catalogue), [name for name, recipe in catalogue.items() if recipe.standard]
+
+    if plan.model:
+        taught, ranges_nm = plan.model.manifest["classes"], plan.model.manifest["ranges_nm"]
+        if {sensor: tuple(span) for sensor, span in ranges_nm.items()} != plan.settings.ranges_nm:
+            raise InvalidValue(f"the model was taught on {ranges_nm} nm, not on {plan.settings.ranges_nm}", "model")
+    else:
+        taught = taught_materials(plan.teach, available, standard, plan.streams)
+        plan = replace(plan, teach=plan.teach.model_copy(update={"samples": taught}))
+    in_stock = [name for name in taught if name in available]
+    return replace(plan, timeline=expanded(plan.timeline, in_stock, available, plan.duration_s, plan.streams))
+
+
+def _within(library: MeasuredLibrary, settings: GranulateSettings) -> GranulateSettings:
+    """Narrow each sensor to the measured range, and drop one of which too little is left."""
+    first_nm, last_nm = map(float, library.wavelength_nm[[0, -1]])
+    ranges_nm = {}
+    for sensor, (low_nm, high_nm) in settings.ranges_nm.items():
+        low_nm, high_nm = (
+            max(low_nm, first_nm + LINE_SHAPE_MARGIN_NM),
+            min(high_nm, last_nm - LINE_SHAPE_MARGIN_NM),
+        )
+        ranges_nm[f"{sensor}_range_nm"] = (low_nm, high_nm) if high_nm - low_nm >= MIN_RANGE_NM else None
+    if not any(ranges_nm.values()):
+        cause = (
+            f"all its rows cover {first_nm:g}-{last_nm:g} nm, which is under {MIN_RANGE_NM} nm of either sensor's range"
+        )
+        raise InvalidValue(cause, "world", "library")
+    return settings.model_copy(update=ranges_nm)
+
+
+def _described(library: MeasuredLibrary, world: GranulateWorld) -> str:
+    text = f"measured reflectance from {world.library and world.library.name}, seen through simulated instruments"
+    if single := sum(len(scans) == 1 for scans in library.scans.values()):
+        text += f"; {single} materials have one scan only, so they are tested on what they were taught"
+    return text
+
+
+def _twin(plant: "Plant", plan: Plan, truth: Record) -> Twin:
+    from hil.stations.granulate_twin import GranulateTwin
+
+    return GranulateTwin(plant, plan.world, plan.streams, truth)
+
+
+def _analyser(plan: Plan, method: str, progress: Callable[[float], None]) -> "Analyser":
+    from scenarios.granulate.model import new_analyser
+
+    factory = plan.method.factory if method == plan.method.name else None
+    return new_analyser(method, factory, plan.settings, plan.streams.integer("method"), progress)
+
+
+def _procedures(around: Surroundings, plan: Plan) -> Procedures:
+    from scenarios.granulate.procedures.station import GranulateProcedures
+    from scenarios.granulate.procedures.teach import Sample
+
+    teach, samples = plan.teach or Teach(), []
+    if teach.samples and plan.world.library:
+        library = read_library(plan.world.library)
+        samples = [Sample(name, min(len(library.taught_rows(name)), teach.scans), 1.0) for name in teach.samples]
+    elif teach.samples:
+        recipes = load_catalogue(plan.world.materials)
+        samples = [Sample(name, min(teach.lots, teach.scans), recipes[name].layer_kg_m2) for name in teach.samples]
+    samples += [Sample(EMPTY_FRAME, 1, 1.0)] * teach.empty_frame
+    analyser = _analyser(plan, plan.method.name, lambda fraction: around.progress("training the network", fraction))
+    return GranulateProcedures(around, plan.settings, plan.method.name, analyser, samples, teach.scans)
+
+
+def _paper_experiment(plan: Plan, model: StoredModel, recorded: Recorded, record: Record, progress: Progress) -> None:
+    from scenarios.granulate.model import Teaching
+    from scenarios.granulate.scorers.paper_experiment import run_experiment
+
+    methods = {"paper": "paper", "default": "default"} | ({"own": plan.method.name} if plan.method.factory else {})
+    builders = {label: lambda shown, name=name: _analyser(plan, name, shown) for label, name in methods.items()}
+    library, mixtures = Teaching.of(model).library, plan.settings.paper.mixtures // 4
+    run_experiment(library, builders, mixtures, plan.streams.under("experiment"), recorded, record, progress)
+
+
+def _scorer(module: str) -> Callable[[Recorded, Any], Findings]:
+    return lambda recorded, settings: import_module(f"scenarios.granulate.scorers.{module}").score(recorded, settings)
+
+
+_SCORERS: Mapping[str, Scorer] = {
+    "identification": Scorer(metrics.IDENTIFICATION, _scorer("identification")),
+    "changeover": Scorer(metrics.CHANGEOVER, _scorer("changeover")),
+    "foreign": Scorer(metrics.FOREIGN, _scorer("foreign")),
+    "paper": Scorer(metrics.PAPER, _scorer("paper"), _paper_experiment),
+}
+
+STATION = Station(
+    name="granulate",
+    summary="VIS and NIR reflectance over a bed of pellets: which granulates, in what shares, and is any foreign?",
+    world=GranulateWorld,
+    settings=GranulateSettings,
+    teach=Teach,
+    step=GranulateStep,
+    resolve=_resolve,
+    twin=_twin,
+    procedures=_procedures,
+    # The stage first: the lamp shares its controller, and would wait for the queued moves.
+    safe_stop=(("stage", lambda stage: stage.stop()), ("lamp", lambda lamp: lamp.switch(False))),
+    scorers=_SCORERS,
+    events=metrics.EVENTS,
+)

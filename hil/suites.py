@@ -1,0 +1,39 @@
+"""Finding scenario files by name or path."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import scenarios
+from instruments.errors import InputError, nearest_hint
+
+SUITES_FOLDER = Path(scenarios.__file__).with_name("suites")
+DEFAULT_SUITE = "smoke"
+
+
+def built_in_suites() -> dict[str, list[Path]]:
+    return {folder.name: _yaml_files(folder) for folder in sorted(SUITES_FOLDER.iterdir()) if folder.is_dir()}
+
+
+def find_files(targets: Iterable[str | Path]) -> list[Path]:
+    """A path wins over a built-in name."""
+    return [path for target in list(targets) or [DEFAULT_SUITE] for path in _files_of(Path(target))]
+
+
+def _files_of(target: Path) -> list[Path]:
+    if target.is_file():
+        return [target]
+    if target.is_dir() and (found := _yaml_files(target)):
+        return found
+    suites = built_in_suites()
+    built_in = suites | {path.stem: [path] for paths in suites.values() for path in paths}
+    if (name := str(target).casefold()) in built_in:
+        return built_in[name]
+    if target.is_dir():
+        raise InputError(f"{target}: this folder holds no .yaml file")
+    nearby = [str(path) for path in _yaml_files(target.parent)]
+    hint = nearest_hint(str(target), nearby if target.suffix and nearby else [*built_in, *nearby])
+    raise InputError(f"{target}: no such scenario, suite, file or folder{hint}")
+
+
+def _yaml_files(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.glob("*") if path.suffix.casefold() in (".yaml", ".yml") and path.is_file())

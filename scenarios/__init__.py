@@ -1,0 +1,1 @@
+"""The scenario format, checks, and each station's procedures and scorers."""

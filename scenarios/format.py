@@ -1,0 +1,63 @@
+"""The scenario file. Each station supplies the schemas of `world`, `settings`, `teach` and the timeline's steps."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from instruments.errors import InvalidValue
+from instruments.files.schema import InputFile, NonNegative, PlainName, Schema
+from scenarios.checks import Check
+
+MAX_DURATION_S = 30 * 86400
+MAX_STEPS = 100_000
+
+Seed = Annotated[int, Field(ge=0, lt=2**63)]
+
+
+class Step(Schema):
+    """The base of each station's timeline steps."""
+
+    at_s: NonNegative
+    """From the start of the `run` procedure, which follows warming up and teaching."""
+
+
+class StationSection(Schema):
+    station: str | None = None
+    method: Literal["default", "paper"] = "default"
+    """A user's own method is named on the command line only, so that loading a file never runs code."""
+    teach: Any = None
+    model: InputFile | None = None
+    world: Any = None
+    settings: Any = None
+    timeline: list[Any] = Field(default_factory=list, max_length=MAX_STEPS)
+    score: list[str] | None = None
+
+    @model_validator(mode="after")
+    def _taught_or_given_a_model(self) -> Self:
+        if self.station and ("teach" in self.model_fields_set) == (self.model is not None):
+            raise InvalidValue("give either 'teach' or 'model'", *["model"] * bool(self.model))
+        return self
+
+
+class ScenarioFile(StationSection):
+    """One station's keys stand at the top level. Several stations stand under `stations`, each with a name."""
+
+    version: Literal[1] = 1
+    name: PlainName
+    description: str = ""
+    seed: Seed = 0
+    duration_s: Annotated[float, Field(ge=0, le=MAX_DURATION_S)]
+    stations: dict[PlainName, StationSection] = Field(default_factory=dict, max_length=16)
+    expect: list[Check] = Field(default_factory=list)
+
+    @model_validator(mode="after")
+    def _one_way_to_name_stations(self) -> Self:
+        if not self.stations and not self.station:
+            raise InvalidValue("'station' is missing")
+        for key in StationSection.model_fields:
+            if self.stations and key in self.model_fields_set:
+                raise InvalidValue(f"with 'stations', '{key}' belongs under each station's name", key)
+        for name, section in self.stations.items():
+            if not section.station:
+                raise InvalidValue("'station' is missing", "stations", name)
+        return self

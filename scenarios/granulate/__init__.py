@@ -1,0 +1,1 @@
+"""The granulate station's procedures and scorers."""

@@ -1,0 +1,1 @@
+"""What the granulate station does. The same code runs on every bench."""

@@ -1,0 +1,120 @@
+"""Scanning the sample frame with a moving probe."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from instruments.errors import InstrumentError
+from instruments.interfaces import Lamp, Spectrometer, Stage
+from instruments.readings import RawSpectrum, Spectra
+from scenarios.granulate.procedures.exposure import Exposure, filling, optimal_integration_s, scan_duration_s
+from scenarios.granulate.procedures.pattern import Point, scan_pattern
+from scenarios.granulate.procedures.referencing import take_references
+from scenarios.granulate.settings import GranulateSettings
+from scenarios.procedure import Surroundings
+from scenarios.references import Reference, axis_of, corrected
+
+LOOKAHEAD_S = 1.0
+"""Motion queued past the end of a scan, so that the probe keeps moving while the spectra are sent."""
+MIN_PIXELS = 16
+
+
+@dataclass(frozen=True)
+class Scan:
+    spectrum: Spectra
+    fault: str
+    """`saturated`, `dark`, `nan` or empty."""
+
+
+class Scanner:
+    def __init__(self, around: Surroundings, settings: GranulateSettings) -> None:
+        self._around = around
+        self._settings = settings
+        self._stage: Stage = around.instruments["stage"]
+        self._lamp: Lamp = around.instruments["lamp"]
+        self._spectrometers: dict[str, Spectrometer] = {role: around.instruments[role] for role in settings.ranges_nm}
+        self._infos = {role: spectrometer.identify() for role, spectrometer in self._spectrometers.items()}
+        self._pixels = {}
+        for role, (low_nm, high_nm) in settings.ranges_nm.items():
+            wavelength_nm = self._infos[role].wavelength_nm
+            self._pixels[role] = np.flatnonzero((wavelength_nm >= low_nm) & (wavelength_nm <= high_nm))
+            if len(self._pixels[role]) < MIN_PIXELS:
+                raise InstrumentError(f"{role}: fewer than {MIN_PIXELS} pixels lie in {low_nm:g}-{high_nm:g} nm")
+        self._references: dict[str, Reference] = {}
+        self._stage.home()
+        self.take_references()
+
+    @property
+    def serial_numbers(self) -> dict[str, str]:
+        return {role: info.serial_number for role, info in self._infos.items()}
+
+    def take_references(self) -> None:
+        """Visit the white tile, and come back to the start of the pattern."""
+        clock, settings = self._around.clock, self._settings
+        self._travel_to(settings.white_tile_mm)
+        warm_up_s = settings.rewarm_s if self._references else settings.warm_up_s
+        self._references = take_references(
+            self._measure, self._lamp, clock, self._infos, self._pixels, settings, warm_up_s
+        )
+        self.axis = axis_of(self._references)
+        self.referenced_at_s = clock.now_s()
+        self._around.record("references", {role: vars(reference) for role, reference in self._references.items()})
+        self._pattern = scan_pattern(settings.frame_corner_mm)
+        self._travel_to(next(self._pattern))
+        self._peaks: dict[str, float] = {}
+
+    def scan(self) -> Scan:
+        """One averaged spectrum from each sensor. The last scan serves as the optimiser's trial measurement."""
+        if not self._peaks:
+            typical = {role: Exposure(reference.integration_s, 1) for role, reference in self._references.items()}
+            self._note_peaks(corrected(self.axis, self._references, self._measure(typical)))
+        optimal_s = {role: self._optimal_integration_s(role) for role in self._references}
+        duration_s = scan_duration_s(optimal_s, self._settings)
+        exposures = {
+            role: filling(duration_s, optimal_s[role], self._infos[role].min_integration_s) for role in optimal_s
+        }
+        readings = self._measure(exposures, moving_s=duration_s)
+
+        spectrum = corrected(self.axis, self._references, readings)
+        is_saturated = any(self._references[role].is_saturated(reading) for role, reading in readings.items())
+        fault = "saturated" if is_saturated else str(spectrum.faults()[0])
+        if fault:
+            self._peaks = {}
+        else:
+            self._note_peaks(spectrum)
+        return Scan(spectrum, fault)
+
+    def _note_peaks(self, spectrum: Spectra) -> None:
+        self._peaks = {
+            role: float(spectrum.reflectance[0, self.axis.points_of(role)].max()) for role in self._references
+        }
+
+    def _optimal_integration_s(self, role: str) -> float:
+        reference, settings = self._references[role], self._settings
+        # Dark current alone may fill no more of the well than the white tile does.
+        dark_limit_s = settings.white_level * reference.full_scale_counts / max(reference.dark_counts_s.max(), 1)
+        limit_s = min(settings.max_integration_s, self._infos[role].max_integration_s, dark_limit_s)
+        return optimal_integration_s(reference.integration_s, self._peaks[role], limit_s)
+
+    def _measure(self, exposures: Mapping[str, Exposure], moving_s: float = 0) -> dict[str, RawSpectrum]:
+        for role, exposure in exposures.items():
+            self._spectrometers[role].start(*exposure)
+        if moving_s:
+            self._keep_moving(self._around.clock.now_s() + moving_s + LOOKAHEAD_S)
+        return {role: self._spectrometers[role].read() for role in exposures}
+
+    def _keep_moving(self, until_s: float) -> None:
+        self._moving_until_s = max(self._moving_until_s, self._around.clock.now_s())
+        while self._moving_until_s < until_s:
+            waypoint = next(self._pattern)
+            self._stage.move_to(*waypoint, self._settings.speed_mm_s)
+            self._moving_until_s += math.dist(self._destination, waypoint) / self._settings.speed_mm_s
+            self._destination = waypoint
+
+    def _travel_to(self, point: Point) -> None:
+        self._stage.move_to(*point, self._settings.speed_mm_s)
+        self._stage.wait_until_idle()
+        self._destination: Point = point
+        self._moving_until_s: float = self._around.clock.now_s()

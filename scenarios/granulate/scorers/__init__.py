@@ -1,0 +1,1 @@
+"""Pure functions from a recording of the granulate station to metrics and figures."""
