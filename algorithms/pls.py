@@ -44,7 +44,7 @@ def pls_paths(x: Array, y: Array, in_training: Array, components: int) -> tuple[
         )
         return state, coefficients
 
-    start = (
+    start: tuple[Array, ...] = (
         (y - y_mean) * in_training,
         jnp.zeros((components, *in_training.shape), x.dtype),
         jnp.zeros((components, *mean.shape), x.dtype),

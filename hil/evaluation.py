@@ -2,14 +2,16 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from hil.recording.reader import Recording, StationRecording
 from hil.results import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_INSTRUMENT, ScenarioResult, Verdict
 from hil.station import find_station
 from scenarios.checks import Check, Outcome, judge_event, judge_metric
+from scenarios.metrics import Metric, MetricKind
 
 _UNFINISHED: dict[str, tuple[Verdict, int]] = {
     "aborted": ("aborted", EXIT_FAILED),
@@ -17,14 +19,19 @@ _UNFINISHED: dict[str, tuple[Verdict, int]] = {
     "instrument failed": ("error", EXIT_INSTRUMENT),
     "crashed": ("error", EXIT_INSTRUMENT),
 }
-_CUT_SHORT = {"ending": "aborted", "cause": "the recording stops short", "simulated_s": 0, "wall_s": 0}
+_CUT_SHORT: Mapping[str, Any] = {
+    "ending": "aborted",
+    "cause": "the recording stops short",
+    "simulated_s": 0,
+    "wall_s": 0,
+}
 
 
 def evaluate(path: Path) -> ScenarioResult:
     started_s, recording = time.perf_counter(), Recording(path)
     (header,) = (message.data for message in recording.messages("run/header"))
     end = next((message.data for message in recording.messages("run/ended")), _CUT_SHORT)
-    metrics, kinds, figures, models = {}, {}, [], []
+    metrics, kinds, figures, models = dict[str, Metric](), dict[str, MetricKind](), [], []
     events_s: dict[str, list[float]] = defaultdict(list)
     for entry in header["stations"]:
         station, prefix = find_station(entry["station"]), entry["prefix"]

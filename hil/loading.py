@@ -32,10 +32,10 @@ class Scenario:
 
 def load_scenario(document: Document, method: Method | Path | None = None) -> Scenario:
     file = document.validate(ScenarioFile, document.data)
-    sections = {f"{name}.": (section, ("stations", name)) for name, section in file.stations.items()} or {
-        "": (file, ())
-    }
-    plans = [_plan(document, file, prefix, *located, method) for prefix, located in sections.items()]
+    plans = [
+        _plan(document, file, f"{name}.", section, ("stations", name), method)
+        for name, section in file.stations.items()
+    ] or [_plan(document, file, "", file, (), method)]
     checks, skipped = [], {}
     for index, check in enumerate(file.expect):
         with document.blaming("expect", index):

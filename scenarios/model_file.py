@@ -1,5 +1,6 @@
 """A model is one safetensors file, with a versioned JSON manifest in its metadata. Reading it runs no code."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -13,28 +14,37 @@ from safetensors.numpy import save
 from instruments.errors import InputError
 
 FORMAT_VERSION = 1
-_MANIFEST_KEY = "polytwin"
 
 
 @dataclass(frozen=True, eq=False)
 class StoredModel:
     manifest: Mapping[str, Any]
-    """At least `station`, `method`, `classes`, `devices` and `data_sha256`."""
+    """At least `station`, `method`, `classes`, `devices`, `data` and `data_sha256`."""
     arrays: Mapping[str, NDArray[Any]]
 
     def to_bytes(self) -> bytes:
         manifest = json.dumps({**self.manifest, "version": FORMAT_VERSION})
-        return save({name: array.copy(order="C") for name, array in self.arrays.items()}, {_MANIFEST_KEY: manifest})
+        arrays = {name: array.copy(order="C") for name, array in self.arrays.items()}
+        return save(arrays, {"manifest": manifest, "sha256": _checksum(manifest, arrays)})
 
 
 def read_model(path: Path) -> StoredModel:
     try:
         with safe_open(path, "numpy") as file:
-            manifest = json.loads((file.metadata() or {})[_MANIFEST_KEY])
+            metadata = file.metadata() or {}
             arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        version = manifest["version"]
+        manifest = json.loads(metadata["manifest"])
+        if manifest["version"] != FORMAT_VERSION:
+            raise InputError(f"{path}: the model has format {manifest['version']}, which needs a newer polytwin")
+        if metadata["sha256"] != _checksum(metadata["manifest"], arrays):
+            raise InputError(f"{path}: the model is damaged: its checksum does not match")
     except (SafetensorError, OSError, KeyError, TypeError, ValueError) as error:
-        raise InputError(f"{path}: not a polytwin model, or a damaged one ({error})") from error
-    if version != FORMAT_VERSION:
-        raise InputError(f"{path}: the model has format {version}; this polytwin reads {FORMAT_VERSION}. Upgrade it.")
+        raise InputError(f"{path}: not a polytwin model, or one that was cut short ({error})") from error
     return StoredModel(manifest, arrays)
+
+
+def _checksum(manifest: str, arrays: Mapping[str, NDArray[Any]]) -> str:
+    hasher = hashlib.sha256(manifest.encode())
+    for name in sorted(arrays):
+        hasher.update(name.encode() + arrays[name].tobytes())
+    return hasher.hexdigest()

@@ -15,9 +15,10 @@ import numpy as np
 from algorithms.granulate.variation import Variation, crosstalk, log_reflectance
 from instruments.readings import Floats, Ints, SpectralAxis
 
-ABSORBANCE, REFLECTANCE = 0, 1
-EXTRA_DIMENSIONS = 39
-"""Kept beside one for each material."""
+LAWS = ABSORBANCE, REFLECTANCE = 0, 1
+DIMENSIONS = 48
+"""Of the basis, which grows by one for each material past the usual number."""
+USUAL_MATERIALS = 25
 MOST_PAIRS_FOR_BASIS = 300
 
 
@@ -37,7 +38,7 @@ class Subspace:
     """Each material's expected squared length outside the basis."""
 
     @classmethod
-    def of(cls, law: int, variations: Sequence[Variation], axis: SpectralAxis) -> Self:
+    def of(cls, law: int, variations: Sequence[Variation], axis: SpectralAxis, dimensions: int = DIMENSIONS) -> Self:
         logs = np.array([variation.mean for variation in variations])
         reflectances = np.exp(logs)
         means, slopes = (reflectances, reflectances) if law == REFLECTANCE else (logs, np.ones_like(logs))
@@ -53,7 +54,7 @@ class Subspace:
             weight = np.sqrt(len(means) / len(pairs))
             spanned += [crosstalk(reflectances[a], reflectances[b], axis) / noise * weight for a, b in pairs]
         rows = np.concatenate(spanned)
-        basis = np.linalg.eigh(rows.T @ rows)[1][:, ::-1][:, : len(means) + EXTRA_DIMENSIONS]
+        basis = np.linalg.eigh(rows.T @ rows)[1][:, ::-1][:, : dimensions + max(0, len(means) - USUAL_MATERIALS)]
 
         covariances, outside = [], []
         for own, noise_variance in zip(factors, noise_variances, strict=True):
@@ -85,7 +86,14 @@ class Subspace:
         squared = np.array([offset @ precisions[own] @ offset for offset, own in zip(offsets, material, strict=True)])
         return squared / inside.shape[1], outside / self.outside[material]
 
-    def crosstalk_of(self, major: int, minor: int) -> tuple[Floats, float]:
+    def minors_of(self, major: int) -> tuple[Floats, Floats, Floats]:
+        """For each minor material, the step to its mean, its B, and its squared length outside the basis."""
+        added, outside = zip(*(self._crosstalk(major, minor) for minor in range(len(self.means))), strict=True)
+        steps = self.means - self.means[major]
+        steps[major, 0] = 1  # no pair, and never used, but it keeps the arithmetic finite
+        return steps, self.covariances + added, self.outside + outside
+
+    def _crosstalk(self, major: int, minor: int) -> tuple[Floats, float]:
         """Its covariance in the basis, and its expected squared length outside."""
         if self.law == ABSORBANCE:
             return np.zeros_like(self.covariances[0]), 0.0

@@ -7,17 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from algorithms.granulate.library import Library
-from algorithms.granulate.mixing_laws import ABSORBANCE, REFLECTANCE, Subspace
+from algorithms.granulate.mixing_laws import LAWS, Subspace
 from algorithms.granulate.variation import describe
-from instruments.readings import Floats, Ints
+from instruments.readings import Floats
 
 FOLDS = 5
-PAIR_DIMENSIONS = 24
+PAIR_DIMENSIONS = 16
 """The directions in which the minor material's variation counts for itself. The rest share one variance."""
 SHORTLIST_WEIGHT = 0.05
 """Of the mean minor material's covariance, in the rough first pass."""
-RESIDUE_WEIGHT = 0.002
-"""w2 for the residue gauge: about that of a 2 % residue."""
 
 
 class PairTables(NamedTuple):
@@ -30,6 +28,10 @@ class PairTables(NamedTuple):
     whitening: Any
     """By the major's covariance."""
     log_volume: Any
+    brightness: Any
+    """The mean logarithm of reflectance."""
+    steps: Any
+    """From the major's mean to each other material's, whitened."""
     outside_major: Any
     rough_whitening: Any
     rough_gauge: Any
@@ -44,15 +46,6 @@ class PairTables(NamedTuple):
     outside_minor: Any
 
 
-class Gauges(NamedTuple):
-    """For residue, under the reflectance law, by major and then minor material."""
-
-    weights: Floats
-    """On the scaled coordinates' offset from the major's mean."""
-    lasting_error: Floats
-    scan_error: Floats
-
-
 def calibrated_subspaces(library: Library) -> tuple[list[Subspace], Floats]:
     """Both laws, widened until held-out scans lie as far off as they should, and those scans' distances.
 
@@ -61,7 +54,7 @@ def calibrated_subspaces(library: Library) -> tuple[list[Subspace], Floats]:
     axis, fold, held_out = library.spectra.axis, library.folds(FOLDS), []
     for left_out in (fold == index for index in np.unique(fold)):
         variations, scans = describe(library[~left_out]), library.spectra.reflectance[left_out]
-        laws = (Subspace.of(law, variations, axis) for law in (ABSORBANCE, REFLECTANCE))
+        laws = (Subspace.of(law, variations, axis) for law in LAWS)
         held_out.append([space.distances(scans, library.material[left_out]) for space in laws])
     distances = np.concatenate(held_out, axis=2)  # law, inside or outside, scan
     widening = distances.mean(axis=2)
@@ -77,21 +70,11 @@ def pair_tables(spaces: Sequence[Subspace]) -> PairTables:
     for space in spaces:
         by_major = zip(*(_tables_of_major(space, major) for major in range(len(space.means))), strict=True)
         by_law.append((space.origin, space.noise, space.basis, space.means, *map(np.stack, by_major)))
-    tables = PairTables(*(np.stack(column).astype(np.float32) for column in zip(*by_law, strict=True)))
-    # The two laws' volumes are in different units, so both use their mean.
-    return tables._replace(log_volume=np.stack([tables.log_volume.mean(axis=0)] * len(spaces)))
-
-
-def _minors_of(space: Subspace, major: int) -> tuple[Floats, Floats, Floats]:
-    """For each minor material, the step to its mean, its B, and its length outside the basis."""
-    added, outside = zip(*(space.crosstalk_of(major, minor) for minor in range(len(space.means))), strict=True)
-    steps = space.means - space.means[major]
-    steps[major, 0] = 1  # no pair, and never used, but it keeps the arithmetic finite
-    return steps, space.covariances + added, space.outside + outside
+    return PairTables(*(np.stack(column).astype(np.float32) for column in zip(*by_law, strict=True)))
 
 
 def _tables_of_major(space: Subspace, major: int) -> tuple[Floats, ...]:
-    steps, minors, outside_minor = _minors_of(space, major)
+    steps, minors, outside_minor = space.minors_of(major)
     own = space.covariances[major]
     whitening, rough = (
         np.linalg.inv(np.linalg.cholesky(c)) for c in (own, own + SHORTLIST_WEIGHT * minors.mean(axis=0))
@@ -109,6 +92,8 @@ def _tables_of_major(space: Subspace, major: int) -> tuple[Floats, ...]:
     return (
         whitening,
         np.linalg.slogdet(own)[1],
+        np.log(space.reflectances[major]).mean(),
+        steps,
         space.outside[major],
         rough,
         rough_steps @ rough / rough_length[:, None],
@@ -118,23 +103,3 @@ def _tables_of_major(space: Subspace, major: int) -> tuple[Floats, ...]:
         spread,
         outside_minor,
     )
-
-
-def residue_gauges(space: Subspace, library: Library) -> Gauges:
-    """Generalised least squares for a small share of each material in each other."""
-    inside, gauges = space.coordinates(library.spectra.reflectance)[0], []
-    for major, own in enumerate(space.covariances):
-        steps, minors, _ = _minors_of(space, major)
-        weights = np.linalg.solve(own + RESIDUE_WEIGHT * minors, steps[..., None])[..., 0]
-        weights /= (weights * steps).sum(axis=1, keepdims=True)
-        rows = library.rows_of(major)
-        per_scan = _variance_within(inside[rows] @ weights.T, library.lot[rows])
-        total = np.einsum("mi,ij,mj->m", weights, own, weights)
-        gauges.append((weights, np.sqrt(np.maximum(total - per_scan, total / 4)), np.sqrt(per_scan)))
-    return Gauges(*map(np.stack, zip(*gauges, strict=True)))
-
-
-def _variance_within(values: Floats, lot: Ints) -> Floats:
-    lots = np.unique(lot)
-    squares = sum(values[lot == each].var(axis=0) * (lot == each).sum() for each in lots)
-    return squares / max(1, len(values) - len(lots))

@@ -12,20 +12,17 @@ from algorithms.granulate.analysis import Analyser, Analysis, GaugeError
 from algorithms.granulate.library import Library
 from algorithms.granulate.mixing_laws import REFLECTANCE
 from algorithms.granulate.pair_search import Fit, best_pair, given_pair
-from algorithms.granulate.pair_tables import (
-    Gauges,
-    PairTables,
-    calibrated_subspaces,
-    pair_tables,
-    residue_gauges,
-)
+from algorithms.granulate.pair_tables import PairTables, calibrated_subspaces, pair_tables
+from algorithms.granulate.residue_gauges import Gauges, residue_gauges
 from instruments.readings import Floats, Ints, Spectra
 
 MINOR_GAIN = 20.0
 """A second material is named when it lowers the cost by this much: about 4.5 standard deviations."""
 REJECTION_QUANTILE = 0.99
 """Of the held-out scans' distances."""
-LEAST_THRESHOLD = 2.0
+LEAST_THRESHOLD = 2.5
+THIRD_SCORE = 4.0
+"""Standard deviations at which a third material counts as present."""
 _BATCH = 256
 
 
@@ -33,7 +30,7 @@ class PairUnmixer(Analyser):
     def fit(self, library: Library, pairs: Ints | None = None) -> Self:
         spaces, held_out = calibrated_subspaces(library)
         threshold = max(LEAST_THRESHOLD, float(np.quantile(held_out[:, 0].min(axis=0), REJECTION_QUANTILE)))
-        arrays = pair_tables(spaces)._asdict() | residue_gauges(spaces[REFLECTANCE], library)._asdict()
+        arrays = pair_tables(spaces)._asdict() | residue_gauges(library)._asdict()
         pairs = library.all_pairs() if pairs is None else pairs
         return self.restore(library, arrays | {"pairs": pairs, "threshold": np.array([threshold])})
 
@@ -58,10 +55,7 @@ class PairUnmixer(Analyser):
 
     def residue(self, spectra: Spectra, analysis: Analysis, old: int, new: int) -> Floats:
         """Not clipped at zero, so that a mean over scans is unbiased."""
-        origin, noise, basis, means = (
-            self._arrays[name][REFLECTANCE] for name in ("origin", "noise", "basis", "means")
-        )
-        seen = ((spectra.reflectance - origin) / noise @ basis - means[new]) @ self._gauges.weights[new, old]
+        seen = spectra.reflectance @ self._gauges.weights[new, old] + self._gauges.intercept[new, old]
         return _weighed(np.minimum(seen, 1), self._layer_kg_m2[old] / self._layer_kg_m2[new])
 
     def residue_error(self, old: int, new: int) -> GaugeError:
@@ -70,7 +64,7 @@ class PairUnmixer(Analyser):
 
     def _analyse(self, spectra: Spectra) -> Analysis:
         search = partial(best_pair, self._tables, self._allowed)
-        fit, of_pair, of_major = in_batches(search, _BATCH, spectra.reflectance)
+        fit, of_pair, of_major, third_score = in_batches(search, _BATCH, spectra.reflectance)
         share, is_detected = self._by_mass(fit, np.asarray(fit.share)), np.asarray(fit.gain) > MINOR_GAIN
         is_swapped = is_detected & (share > 0.5)
         return Analysis(
@@ -80,7 +74,7 @@ class PairUnmixer(Analyser):
             minor_is_detected=is_detected,
             detection_limit=self._by_mass(fit, np.minimum(np.sqrt(MINOR_GAIN) * fit.error_near_zero, 1)),
             confidence=np.where(is_detected, of_pair, of_major),
-            misfit=np.asarray(fit.distance) / self.threshold_,
+            misfit=np.maximum(fit.distance / self.threshold_, third_score / THIRD_SCORE),
         )
 
     def _by_mass(self, fit: Fit, share: Floats) -> Floats:

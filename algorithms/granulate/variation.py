@@ -13,7 +13,7 @@ from algorithms.granulate.library import Library
 from algorithms.preprocessing import absorbance
 from instruments.readings import Floats, SpectralAxis
 
-BORROWED = 0.1
+BORROWED = 0.05
 """Of the covariance that all materials share."""
 MOST_FACTORS = 60
 NOISE_MARGIN = 2.0
@@ -24,10 +24,10 @@ LEAST_NOISE = 5e-5
 GAIN = 0.02
 SURFACE_REFLECTANCE = 0.002
 BAND_DEPTH = 0.01
-SMOOTH, SMOOTH_WIDTH_NM = 0.001, 60.0
+SMOOTH, SMOOTH_WIDTH_NM = 0.0005, 60.0
 
 # And of what a mixture of equal parts may add, against the contrast between its two materials.
-CROSSTALK = 0.1
+CROSSTALK = 0.04
 SHARE_BETWEEN_SENSORS = 0.02
 
 
@@ -44,17 +44,22 @@ def log_reflectance(reflectance: Floats) -> Floats:
     return absorbance(reflectance) * -float(np.log(10))
 
 
-def describe(library: Library) -> list[Variation]:
+def describe(library: Library, scatter: float = 1.0) -> list[Variation]:
+    """`scatter` weighs the variance within a lot: one for single scans, and less for means of many."""
     logs, axis = log_reflectance(library.spectra.reflectance.astype(float)), library.spectra.axis
-    means = library.means(logs)
-    residuals = logs - means[library.material]
-    shared = _leading(residuals / np.sqrt(max(1, len(logs) - len(means)))) * np.sqrt(BORROWED)
-    variations = []
+    means, own_factors, noise_variances = library.means(logs), [], []
     for material, mean in enumerate(means):
-        own = residuals[library.rows_of(material)]
-        factors = [_leading(own / np.sqrt(max(1, len(own) - 1))), shared, _any_bed(mean, axis)]
-        variations.append(Variation(mean, np.concatenate(factors), _noise_variance(own, axis)))
-    return variations
+        rows = library.rows_of(material)
+        residuals, lot = logs[rows] - mean, library.lot[rows]
+        of_lot = (same := lot == lot[:, None]) @ residuals / same.sum(axis=1, keepdims=True)
+        weighed = of_lot + np.sqrt(scatter) * (residuals - of_lot)
+        own_factors.append(_leading(weighed / np.sqrt(max(1, len(rows) - 1))))
+        noise_variances.append(_noise_variance(residuals, axis))
+    shared = _leading(np.concatenate(own_factors)) * np.sqrt(BORROWED / len(means))
+    return [
+        Variation(mean, np.concatenate([own, shared, np.sqrt(scatter) * _any_bed(mean, axis)]), noise_variance)
+        for mean, own, noise_variance in zip(means, own_factors, noise_variances, strict=True)
+    ]
 
 
 def crosstalk(first: Floats, second: Floats, axis: SpectralAxis) -> Floats:

@@ -24,7 +24,7 @@ class Recording:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._places: dict[str, array[int]] = defaultdict(lambda: array("q"))
-        topics, size = {}, path.stat().st_size
+        topics, size = dict[int, str](), path.stat().st_size
         # The indexed reader needs the summary, which an unfinished file lacks.
         with path.open("rb") as file, suppress(McapError, struct.error):
             for record in StreamReader(file).records:

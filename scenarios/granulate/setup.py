@@ -135,7 +135,7 @@ def _drawn(
 ) -> Iterator[dict[str, Any]]:
     """Endless actions. Materials and pairs are dealt from a shuffled pack, so that all take their turn."""
     pool = [name for name in available if name not in taught] if kind == "unknown" else taught
-    if len(pool) < {"triples": 3}.get(kind, 1):
+    if len(pool) < {"pure": 1, "unknown": 1, "triples": 3}.get(kind, 2):
         raise InvalidValue(f"there are too few materials to draw '{kind}'", "draw")
     if kind in ("pure", "unknown"):
         for name in _dealt(pool, rng):

@@ -20,7 +20,8 @@ from twin.plant import Plant, Process
 RECEIVE_BYTES = 128
 FACTORY_SETTINGS: dict[int, float] = {
     10: 1, 11: 0.01, 12: 0.002, 13: 0, 20: 0, 21: 0, 22: 0, 23: 0, 24: 25.0, 25: 500.0, 27: 1.0, 30: 1000, 32: 0,
-    **{first + axis: value for first, value in ((100, 250.0), (110, 500.0), (120, 10.0), (130, 200.0)) for axis in range(3)},
+    100: 250.0, 101: 250.0, 102: 250.0, 110: 500.0, 111: 500.0, 112: 500.0,
+    120: 10.0, 121: 10.0, 122: 10.0, 130: 200.0, 131: 200.0, 132: 200.0,
 }  # fmt: skip
 
 
@@ -182,11 +183,13 @@ class GrblEmulator:
             centre_mm = np.array([block.values.get(word, 0) for word in "IJ"]) * _unit_mm(modes)
             path_mm = gcode.arc(self._planned_mm, path_mm[0], centre_mm, clockwise=motion == "G2")
 
-        if once or modes["coolant"] != self._modes["coolant"]:
+        if modes["coolant"] != self._modes["coolant"]:
             yield from self._wait(self._stage.time_to_idle_s)
             self._lamp.switch(modes["coolant"] == "M8")
             self._reports_to_overrides = 0
         self._modes, self._feed_mm_min, self._activity = modes, feed_mm_min, "Run"
+        if once:
+            yield from self._wait(self._stage.time_to_idle_s)
         if once == "G4":
             yield self._env.timeout(block.values.get("P", 0))
         elif once == "G92":

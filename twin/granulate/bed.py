@@ -67,7 +67,8 @@ class PelletBed:
         self._wave_per_mm = rng.normal(0, 2 * np.pi / 60, (2, _WAVE_COUNT))
         self._wave_phase = rng.uniform(0, 2 * np.pi, _WAVE_COUNT)
         # A measured scan already holds its own shadows and distance.
-        self._shadow, self._height_mm = (0, 0) if filling.is_measured else (world.shadow, world.height_mm)
+        self._shadow = 0.0 if filling.is_measured else world.shadow
+        self._height_mm = 0.0 if filling.is_measured else world.height_mm
 
     def view(self, track_mm: Floats, sensor_index: int, band: slice) -> tuple[Floats, Floats]:
         """Mean reflectance along a track in the frame's coordinates, and the brightness at each of its points."""

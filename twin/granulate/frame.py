@@ -29,6 +29,7 @@ class SampleFrame:
         self._streams = streams
         self._truth = truth
         self._deliveries = 0
+        self._beds: dict[int, PelletBed] = {}
         self._fill("empty", {}, lambda _: np.zeros(0), is_running=False)
 
     def load_sample(self, material: str, lot: int) -> None:
@@ -51,10 +52,8 @@ class SampleFrame:
         old = {name: share for name, share in zip(self._lots, before, strict=True) if share > 1e-6 and name != material}
         self._deliveries += 1
         rng = self._streams.generator(f"hang-up.{self._deliveries}")
-        hang_up, hang_up_s = (
-            rng.uniform(*sorted(hopper.hang_up_pct)) / 100,
-            rng.uniform(*sorted(hopper.hang_up_s)),
-        )
+        hang_up = rng.uniform(min(hopper.hang_up_pct), max(hopper.hang_up_pct)) / 100
+        hang_up_s = rng.uniform(min(hopper.hang_up_s), max(hopper.hang_up_s))
 
         def shares(elapsed_s: float) -> Floats:
             left = (1 - hang_up) * np.exp(-elapsed_s / hopper.flush_s) + hang_up * np.exp(-elapsed_s / hang_up_s)
@@ -88,4 +87,4 @@ class SampleFrame:
         self._is_running = is_running
         self._filling = Filling(list(lots.values()), self._stock.is_measured) if lots else None
         self._filled_at_s = self._plant.now_s()
-        self._beds: dict[int, PelletBed] = {}
+        self._beds = {}

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import cycle, islice
 
 from instruments.granulate.layout import FRAME_SIDE_MM, SPOT_DIAMETER_MM
 
@@ -13,8 +13,8 @@ TURN_CHORDS = 3
 Point = tuple[float, float]
 
 
-def scan_pattern(frame_corner_mm: Point) -> Iterator[Point]:
-    """Endless waypoints. The whole spot stays inside the frame."""
+def scan_pattern(frame_corner_mm: Point, start: float = 0) -> Iterator[Point]:
+    """Endless waypoints, from the fraction `start` of the way round. The whole spot stays inside the frame."""
     radius_mm = SPOT_DIAMETER_MM / 2
     margin_mm = (FRAME_SIDE_MM - (LINE_COUNT - 1) * SPOT_DIAMETER_MM) / 2
     rows: list[Point] = []
@@ -31,4 +31,5 @@ def scan_pattern(frame_corner_mm: Point) -> Iterator[Point]:
                 )
             )
     columns = [(across_mm, FRAME_SIDE_MM - along_mm) for along_mm, across_mm in rows[1:]]
-    return cycle([(frame_corner_mm[0] + x_mm, frame_corner_mm[1] + y_mm) for x_mm, y_mm in rows + columns])
+    waypoints = [(frame_corner_mm[0] + x_mm, frame_corner_mm[1] + y_mm) for x_mm, y_mm in rows + columns]
+    return islice(cycle(waypoints), int(start * len(waypoints)), None)

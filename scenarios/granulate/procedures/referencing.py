@@ -71,7 +71,7 @@ def _dark_reference(
         info.wavelength_nm[pixels],
         info.full_scale_counts,
         nonlinearity,
-        short.counts[pixels] - dark_counts_s * short.integration_s,
+        short.counts[pixels].astype(float) - dark_counts_s * short.integration_s,
         dark_counts_s,
         white_counts_s=np.ones(len(pixels)),
         integration_s=long.integration_s,

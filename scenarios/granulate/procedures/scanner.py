@@ -43,6 +43,7 @@ class Scanner:
             if len(self._pixels[role]) < MIN_PIXELS:
                 raise InstrumentError(f"{role}: fewer than {MIN_PIXELS} pixels lie in {low_nm:g}-{high_nm:g} nm")
         self._references: dict[str, Reference] = {}
+        self._destination, self._moving_until_s = settings.white_tile_mm, 0.0
         self._stage.home()
         self.take_references()
 
@@ -50,8 +51,8 @@ class Scanner:
     def serial_numbers(self) -> dict[str, str]:
         return {role: info.serial_number for role, info in self._infos.items()}
 
-    def take_references(self) -> None:
-        """Visit the white tile, and come back to the start of the pattern."""
+    def take_references(self, pattern_start: float = 0) -> None:
+        """Visit the white tile, and come back to the pattern, this fraction of the way round."""
         clock, settings = self._around.clock, self._settings
         self._travel_to(settings.white_tile_mm)
         warm_up_s = settings.rewarm_s if self._references else settings.warm_up_s
@@ -61,7 +62,7 @@ class Scanner:
         self.axis = axis_of(self._references)
         self.referenced_at_s = clock.now_s()
         self._around.record("references", {role: vars(reference) for role, reference in self._references.items()})
-        self._pattern = scan_pattern(settings.frame_corner_mm)
+        self._pattern = scan_pattern(settings.frame_corner_mm, pattern_start)
         self._travel_to(next(self._pattern))
         self._peaks: dict[str, float] = {}
 
@@ -116,5 +117,5 @@ class Scanner:
     def _travel_to(self, point: Point) -> None:
         self._stage.move_to(*point, self._settings.speed_mm_s)
         self._stage.wait_until_idle()
-        self._destination: Point = point
-        self._moving_until_s: float = self._around.clock.now_s()
+        self._destination = point
+        self._moving_until_s = self._around.clock.now_s()

@@ -125,7 +125,7 @@ def _fading(change: _Change, settings: GranulateSettings) -> Plot:
         Series("called clean", [elapsed_s[change.called_at]] * 2, [_FLOOR_PCT, 100], "dashed", colour=2),
         Series("must not be clean", elapsed_s[[0, -1]], [settings.dirty_above_pct] * 2, "dashed", colour=1),
     ]
-    caption = f"From {watch['old']} to {watch['new']}, the change with the median delay. Less than {_FLOOR_PCT} % is drawn there."
+    caption = f"From {watch['old']} to {watch['new']}, which had the median delay. The floor is {_FLOOR_PCT} %."
     title, illustrates = "Residue fading after a change", ["changes.clean_in_time", "clean"]
     return Plot(title, caption, illustrates, "Time since the change (s)", "Residue (% by mass)", series, log_y=True)
 

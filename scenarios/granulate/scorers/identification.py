@@ -95,8 +95,8 @@ def _over_time(feeds: Sequence[Feed]) -> Plot:
             (d.time_s, pct) for feed in feeds for d in feed.sound if (pct := (d.data["shares_pct"] or {}).get(name))
         ]
         series += [
-            Series(name, *np.reshape(true, (-1, 2)).T, "line", colour),
-            Series("", *np.reshape(named, (-1, 2)).T, "points", colour),
+            Series(name, [t for t, _ in true], [pct for _, pct in true], "line", colour),
+            Series("", [t for t, _ in named], [pct for _, pct in named], "points", colour),
         ]
     caption = (
         f"The first {len(feeds)} steady feeds: lines are the truth and points are single scans. A scan sees only a few "

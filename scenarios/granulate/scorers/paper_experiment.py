@@ -46,14 +46,14 @@ def run_experiment(
     record: Record,
     progress: Progress,
 ) -> None:
-    trials = list(_trials(scanned))
-    for number, (setting, taught, tested, pairs) in enumerate(trials, start=1):
+    planned = list(trials(scanned))
+    for number, (setting, taught, tested, pairs) in enumerate(planned, start=1):
         mixtures = Mixtures.draw(tested, pairs, per_pair, streams.generator(setting))
         tests = [_Test(setting, pairs[mixtures.pair], mixtures.first_share, mixtures.spectra)]
         if not setting:
             tests += _physical(recorded, taught.names)
         for method, build in builders.items():
-            shown = partial(progress, f"experiment {number} of {len(trials)}, {method}")
+            shown = partial(progress, f"experiment {number} of {len(planned)}, {method}")
             shown(0)
             release_memory()
             analyser = build(shown).fit(taught, pairs)
@@ -62,7 +62,7 @@ def run_experiment(
                 record("experiment", labels | _answers(analyser, test) | _training(analyser))
 
 
-def _trials(scanned: Library) -> Iterator[tuple[str, Library, Library, Ints]]:
+def trials(scanned: Library) -> Iterator[tuple[str, Library, Library, Ints]]:
     """Each one's setting, the scans to teach, the scans to test on, and the pairs."""
     materials = scanned.without(EMPTY_FRAME)
     pairs, fold = materials.all_pairs(), materials.folds(FOLDS)
