@@ -23,3 +23,7 @@ class Streams:
     def generator(self, name: str) -> np.random.Generator:
         digest = hashlib.sha256(f"{self.seed}:{self.prefix}{name}".encode()).digest()
         return np.random.default_rng(int.from_bytes(digest[:16]))
+
+
+HARDWARE = Streams(0)
+"""For a unit's fixed flaws. They stay the same from seed to seed, so that a stored model still fits the rig."""

@@ -66,7 +66,7 @@ class Outcome:
 def judge_metric(check: Check, metric: Metric | None, counted: str) -> Outcome:
     if metric is None:
         return Outcome(check, "fail", f"not measured: the run gave no {counted} for it")
-    detail = f"{with_interval(metric)}, from {metric.count} {counted}"
+    detail = f"{with_interval(metric)}, from {metric.count} {counted.removesuffix('s' * (metric.count == 1))}"
     if metric.count < check.min_count:
         return Outcome(check, "fail", f"{detail}; at least {check.min_count} are needed")
     low, high = (metric.low, metric.high) if check.of == "interval" else (metric.value, metric.value)

@@ -8,7 +8,7 @@ the pair's crosstalk.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,10 +16,17 @@ from algorithms.granulate.variation import Variation, crosstalk, log_reflectance
 from instruments.readings import Floats, Ints, SpectralAxis
 
 LAWS = ABSORBANCE, REFLECTANCE = 0, 1
+BED_EXPONENT = 0.85
+"""Light that passes between pellets favours the darker one, so a bed mixes as a power of reflectance below one."""
 DIMENSIONS = 48
 """Of the basis, which grows by one for each material past the usual number."""
 USUAL_MATERIALS = 25
 MOST_PAIRS_FOR_BASIS = 300
+
+
+def mixing_values(law: int, logs: Any) -> Any:
+    """What mixes linearly under a law, from the logarithm of reflectance in a NumPy or JAX array."""
+    return logs.__array_namespace__().exp(BED_EXPONENT * logs) if law == REFLECTANCE else logs
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +35,8 @@ class Subspace:
 
     law: int
     axis: SpectralAxis
-    reflectances: Floats
+    logs: Floats
+    """Each material's mean logarithm of reflectance."""
     origin: Floats
     noise: Floats
     basis: Floats
@@ -40,8 +48,9 @@ class Subspace:
     @classmethod
     def of(cls, law: int, variations: Sequence[Variation], axis: SpectralAxis, dimensions: int = DIMENSIONS) -> Self:
         logs = np.array([variation.mean for variation in variations])
-        reflectances = np.exp(logs)
-        means, slopes = (reflectances, reflectances) if law == REFLECTANCE else (logs, np.ones_like(logs))
+
+        means = values = mixing_values(law, logs)
+        slopes = BED_EXPONENT * means if law == REFLECTANCE else np.ones_like(logs)
         noise_variances = np.array([variation.noise_variance for variation in variations]) * slopes**2
         origin, noise = means.mean(axis=0), np.sqrt(noise_variances.mean(axis=0))
         means, noise_variances = (means - origin) / noise, noise_variances / noise**2
@@ -52,7 +61,7 @@ class Subspace:
             pairs = np.transpose(np.triu_indices(len(means), 1))
             pairs = pairs[:: -(-len(pairs) // MOST_PAIRS_FOR_BASIS)]
             weight = np.sqrt(len(means) / len(pairs))
-            spanned += [crosstalk(reflectances[a], reflectances[b], axis) / noise * weight for a, b in pairs]
+            spanned += [crosstalk(values[a], values[b], axis) / noise * weight for a, b in pairs]
         rows = np.concatenate(spanned)
         basis = np.linalg.eigh(rows.T @ rows)[1][:, ::-1][:, : dimensions + max(0, len(means) - USUAL_MATERIALS)]
 
@@ -64,7 +73,7 @@ class Subspace:
         return cls(
             law,
             axis,
-            reflectances,
+            logs,
             origin,
             noise,
             basis,
@@ -75,7 +84,7 @@ class Subspace:
 
     def coordinates(self, reflectance: Floats) -> tuple[Floats, Floats]:
         """And the squared length that is left outside the basis."""
-        scaled = ((reflectance if self.law == REFLECTANCE else log_reflectance(reflectance)) - self.origin) / self.noise
+        scaled = (mixing_values(self.law, log_reflectance(reflectance)) - self.origin) / self.noise
         inside = scaled @ self.basis
         return inside, ((scaled - inside @ self.basis.T) ** 2).sum(axis=1)
 
@@ -97,6 +106,7 @@ class Subspace:
         """Its covariance in the basis, and its expected squared length outside."""
         if self.law == ABSORBANCE:
             return np.zeros_like(self.covariances[0]), 0.0
-        factors = crosstalk(self.reflectances[major], self.reflectances[minor], self.axis) / self.noise
+        first, second = mixing_values(self.law, self.logs[[major, minor]])
+        factors = crosstalk(first, second, self.axis) / self.noise
         inside = factors @ self.basis
         return inside.T @ inside, float((factors**2).sum() - (inside**2).sum())

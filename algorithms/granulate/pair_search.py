@@ -6,7 +6,7 @@ import jax
 import jax.numpy as jnp
 from jax import Array
 
-from algorithms.granulate.mixing_laws import ABSORBANCE, LAWS, REFLECTANCE
+from algorithms.granulate.mixing_laws import ABSORBANCE, BED_EXPONENT, LAWS, REFLECTANCE, mixing_values
 from algorithms.granulate.pair_tables import PairTables
 from algorithms.preprocessing import LEAST_REFLECTANCE
 
@@ -87,7 +87,7 @@ def _least_costly(fit: Fit) -> Fit:
 def _coordinates(tables: PairTables, law: int, reflectance: Array) -> tuple[Array, Array, Array]:
     """In the basis; the squared length outside it; and the mean logarithm of reflectance."""
     logs = jnp.log(jnp.maximum(reflectance, LEAST_REFLECTANCE))
-    scaled = ((reflectance if law == REFLECTANCE else logs) - tables.origin[law]) / tables.noise[law]
+    scaled = (mixing_values(law, logs) - tables.origin[law]) / tables.noise[law]
     inside = _product("bp,pi->bi", scaled, tables.basis[law])
     return inside, ((scaled - _product("bi,pi->bp", inside, tables.basis[law])) ** 2).sum(axis=1), logs.mean(axis=1)
 
@@ -141,7 +141,7 @@ def _fit(
     # Both laws' densities are taken in absorbance, so that they can be compared.
     units = tables.log_volume[ABSORBANCE, major]
     if law == REFLECTANCE:
-        units += 2 * dimensions * (tables.brightness[law, major] - brightness[:, None])
+        units += 2 * dimensions * BED_EXPONENT * (tables.brightness[law, major] - brightness[:, None])
     return Fit(
         major=major,
         minor=minor,

@@ -92,7 +92,7 @@ def _tables_of_major(space: Subspace, major: int) -> tuple[Floats, ...]:
     return (
         whitening,
         np.linalg.slogdet(own)[1],
-        np.log(space.reflectances[major]).mean(),
+        space.logs[major].mean(),
         steps,
         space.outside[major],
         rough,

@@ -5,16 +5,16 @@ from typing import NamedTuple
 import numpy as np
 
 from algorithms.granulate.library import Library
-from algorithms.granulate.mixing_laws import REFLECTANCE, Subspace
+from algorithms.granulate.mixing_laws import REFLECTANCE, Subspace, mixing_values
 from algorithms.granulate.pair_tables import FOLDS
-from algorithms.granulate.variation import describe
+from algorithms.granulate.variation import describe, log_reflectance
 from instruments.readings import Floats
 
 SCATTER = 0.05
 """The gauge is read as a mean of dozens of scans, so it minds what differs between lots far more."""
-MINOR_WEIGHT = 0.0002
+MINOR_WEIGHT = 0.0007
 """w2. More would hold the gauge's slope nearer to one, and let its zero wander more."""
-GAUGE_DIMENSIONS = 110
+GAUGE_DIMENSIONS = 80
 """A gauge is one dot product however many it is worked out in."""
 
 
@@ -26,15 +26,18 @@ class Gauges(NamedTuple):
     lasting_error: Floats
     scan_error: Floats
 
+    def read(self, reflectance: Floats, main: int, residue: int) -> Floats:
+        return _gauged(reflectance) @ self.weights[main, residue] + self.intercept[main, residue]
+
 
 def residue_gauges(library: Library) -> Gauges:
     """The errors come from reading held-out lots, whose true residue is zero."""
-    fold, reflectance, count = library.folds(FOLDS), library.spectra.reflectance, len(library.names)
+    fold, values, count = library.folds(FOLDS), _gauged(library.spectra.reflectance), len(library.names)
     squared_means, variances, sizes, folds = np.zeros((4, count, count))
     for left_out in (fold == index for index in np.unique(fold)):
         weights, intercept, _ = _least_squares(library[~left_out])
         for main in np.unique(library.material[left_out]):
-            readings = reflectance[left_out & (library.material == main)] @ weights[main].T + intercept[main]
+            readings = values[left_out & (library.material == main)] @ weights[main].T + intercept[main]
             squared_means[main] += readings.mean(axis=0) ** 2
             variances[main] += readings.var(axis=0) * len(readings)
             sizes[main] += len(readings)
@@ -48,8 +51,12 @@ def residue_gauges(library: Library) -> Gauges:
     return Gauges(weights.astype(np.float32), intercept, np.sqrt((measured + modelled) / 2), np.sqrt(scan_variance))
 
 
+def _gauged(reflectance: Floats) -> Floats:
+    return mixing_values(REFLECTANCE, log_reflectance(reflectance))
+
+
 def _least_squares(library: Library) -> tuple[Floats, Floats, Floats]:
-    """Weights on reflectance, intercepts, and the variance that the model expects."""
+    """Weights, intercepts, and the variance that the model expects."""
     space = Subspace.of(REFLECTANCE, describe(library, SCATTER), library.spectra.axis, GAUGE_DIMENSIONS)
     weights, variances = [], []
     for main, own in enumerate(space.covariances):
@@ -58,4 +65,8 @@ def _least_squares(library: Library) -> tuple[Floats, Floats, Floats]:
         inside /= (inside * steps).sum(axis=1, keepdims=True)
         weights.append(inside @ space.basis.T / space.noise)
         variances.append((inside @ own * inside).sum(axis=1))
-    return np.array(weights), -np.einsum("mrp,mp->mr", weights, space.reflectances), np.array(variances)
+    return (
+        np.array(weights),
+        -np.einsum("mrp,mp->mr", weights, mixing_values(REFLECTANCE, space.logs)),
+        np.array(variances),
+    )

@@ -55,7 +55,7 @@ class PairUnmixer(Analyser):
 
     def residue(self, spectra: Spectra, analysis: Analysis, old: int, new: int) -> Floats:
         """Not clipped at zero, so that a mean over scans is unbiased."""
-        seen = spectra.reflectance @ self._gauges.weights[new, old] + self._gauges.intercept[new, old]
+        seen = self._gauges.read(spectra.reflectance, new, old)
         return _weighed(np.minimum(seen, 1), self._layer_kg_m2[old] / self._layer_kg_m2[new])
 
     def residue_error(self, old: int, new: int) -> GaugeError:

@@ -13,12 +13,12 @@ IDENTIFICATION = {
 }
 
 FOREIGN = {
-    "foreign.rejected": MetricKind("Share of foreign feeds, of both kinds, that raised the alarm", "feeds"),
+    "foreign.rejected": MetricKind("Share of foreign feeds, of both kinds, that raised the alarm", "compositions"),
     "foreign.unknown_rejected": MetricKind(
         "Share of feeds with an untaught material that raised the alarm", "compositions"
     ),
     "foreign.triples_rejected": MetricKind(
-        "Share of feeds of three or more taught materials that raised the alarm", "feeds"
+        "Share of feeds of three or more taught materials that raised the alarm", "compositions"
     ),
     "foreign.false_alarms": MetricKind("Share of feeds of one or two taught materials that raised the alarm", "feeds"),
 }

@@ -11,7 +11,7 @@ from simpy.events import Event
 from instruments.errors import InstrumentError
 from instruments.files.schema import Scale, Schema
 from instruments.readings import Floats, RawSpectrum, SpectrometerInfo
-from instruments.streams import Streams
+from instruments.streams import HARDWARE, Streams
 from twin.physics.detector import Detector, dark_current_e_s, digitise, line_shape
 from twin.physics.drift import Drift
 from twin.plant import Plant, Process
@@ -59,8 +59,7 @@ class VirtualSpectrometer:
         self._temperature = Drift(streams.generator("temperature"), 300, 30_000)
         self._exposure: Event | None = None
 
-        # A unit's fixed pattern belongs to the hardware, so it stays the same from seed to seed.
-        gain, dark, offset = Streams(0).generator(serial_number).standard_normal((3, detector.pixel_count))
+        gain, dark, offset = HARDWARE.generator(serial_number).standard_normal((3, detector.pixel_count))
         is_odd = np.arange(detector.pixel_count) % 2
         self._points, self._weights = line_shape(detector, grid_nm)
         self._gain = (1 + detector.pixel_gain_spread * gain) * detector.odd_pixel_gain**is_odd

@@ -2,7 +2,7 @@
 
 from instruments.granulate.layout import TRAVEL_MM
 from instruments.interfaces import Note
-from instruments.streams import Streams
+from instruments.streams import HARDWARE, Streams
 from twin.devices.lamp import VirtualLamp
 from twin.devices.operator import VirtualOperator
 from twin.devices.spectrometer import VirtualSpectrometer
@@ -39,7 +39,7 @@ class GranulateRig:
             ("vis", "TWIN-VIS29", VIS29, world.vis),
             ("nir", "TWIN-NIR22", NIR22, world.nir),
         ):
-            rng = streams.generator(f"{role}.fibre")
+            rng = HARDWARE.generator(f"granulate.{role}.fibre")
             fibre = Fibre(plant, role, detector, ripple_pct, self.lamp, self.stage, self.frame, rng)
             scaled = sensor.model_copy(update={"noise_scale": sensor.noise_scale * world.noise_scale})
             self.spectrometers[role] = VirtualSpectrometer(

@@ -56,7 +56,7 @@ class Monitor:
             self._pair = names.index(old), names.index(new)
             watch = ResidueWatch(self._analyser.residue_error(*self._pair), self._settings)
             if watch.is_refused:
-                refusal = f"expected error {100 * watch.expected_error:.2g} points, above {100 * watch.most_error:.2g}"
+                refusal = f"error {100 * watch.expected_error:.2f} > {100 * watch.most_error:.2g}"
             else:
                 self._watch = watch
         self._around.record("watch", {"kind": note.kind, "old": old, "new": new, "refusal": refusal})

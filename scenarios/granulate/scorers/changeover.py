@@ -1,9 +1,10 @@
 """Whether changes were called clean at the right time, and how soon a steady residue was found."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -61,18 +62,7 @@ def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
         **{f"residue.scans_to_find_{level:g}_pct": median(scans_to_find[level]) for level in RESIDUE_LEVELS_PCT[1:]},
     }
 
-    refused = Counter((watch["old"], watch["new"], watch["refusal"]) for _, watch in watched if watch["refusal"])
-    figures: list[Figure] = [
-        Table(
-            "Pairs refused beforehand",
-            "The station said that it could not gauge the first in the second, and made no call."
-            if refused
-            else "None.",
-            ["changes.refused", "refused"],
-            ["Old", "New", "Why"] * bool(refused),
-            sorted(refused),
-        )
-    ]
+    figures: list[Figure] = [_refused([watch for _, watch in watched if watch["refusal"]])]
     if called := [change for change in changes if change.called_at is not None]:
         typical = sorted(called, key=lambda change: change.delay_scans)[len(called) // 2]
         figures += [_calls(called, len(changes), settings), _fading(typical, settings)]
@@ -90,6 +80,16 @@ def _scans_to_find(feed: Feed) -> float:
         (n for n, decision in enumerate(feed.decisions, start=1) if decision.data.get("residue_found")),
         math.inf,
     )
+
+
+def _refused(watches: Sequence[Mapping[str, Any]]) -> Table:
+    by_old: dict[str, set[str]] = defaultdict(set)
+    for watch in watches:
+        by_old[watch["old"]].add(f"{watch['new']} ({watch['refusal']})")
+    rows = [[old, "; ".join(sorted(news))] for old, news in sorted(by_old.items())]
+    caption = "The station made no call on these. An error is the one that it expects, in points." if rows else "None."
+    columns = ["Residue of", "Cannot be gauged in"] * bool(rows)
+    return Table("Pairs refused beforehand", caption, ["changes.refused", "refused"], columns, rows)
 
 
 def _calls(called: Sequence[_Change], count: int, settings: GranulateSettings) -> Plot:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -39,7 +40,7 @@ def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
         blend = min(known, key=lambda feed: max(feed.shares_pct.values()))
         figures += [
             _confusion(library["names"], answers),
-            _over_time([feed for feed in feeds if feed.shares_pct][:MOST_FEEDS_OVER_TIME]),
+            _over_time(feeds),
             reconstruction_plot("A scan and its reconstruction", recorded, library, blend, ["error"]),
         ]
     return Findings(metrics, figures)
@@ -81,6 +82,9 @@ def _confusion(names: Sequence[str], answers: Sequence[tuple[Feed, Mapping[str, 
 
 
 def _over_time(feeds: Sequence[Feed]) -> Plot:
+    """A stretch of steady feeds, from the first blend if there is one."""
+    first = max(range(len(feeds)), key=lambda index: min(len(feeds[index].shares_pct), 2))
+    feeds = list(takewhile(lambda feed: feed.shares_pct, feeds[first : first + MOST_FEEDS_OVER_TIME]))
     names: list[str] = []
     for count, feed in enumerate(feeds):
         names += [name for name in feed.shares_pct if name not in names]
@@ -99,7 +103,7 @@ def _over_time(feeds: Sequence[Feed]) -> Plot:
             Series("", [t for t, _ in named], [pct for _, pct in named], "points", colour),
         ]
     caption = (
-        f"The first {len(feeds)} steady feeds: lines are the truth and points are single scans. A scan sees only a few "
+        "Lines are the truth and points are single scans. A scan sees only a few "
         "dozen pellets, so its shares scatter. A rejected scan has no point."
     )
     return Plot("Shares over time", caption, ["share_error_pct"], "Time (s)", "Share by mass (%)", series)

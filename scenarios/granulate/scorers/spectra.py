@@ -33,12 +33,14 @@ def reconstruction_plot(
     caption = f"Fed {described(feed.shares_pct)}. Answer: {described(decision.data['shares_pct'])}."
     if pair:
         means = library["reflectance"][[library["names"].index(name) for name in pair]]
-        fitted = nnls(means.T, scan)[0] @ means
+        sensor_index = library["axis"]["sensor_index"]
+        sensors = (sensor_index == each for each in np.unique(sensor_index))
+        fitted = np.concatenate([nnls(means.T[points], scan[points])[0] @ means[:, points] for points in sensors])
         lines += [
             _line("best pair", library, fitted, "dashed"),
             _line("difference x 10", library, 10 * (scan - fitted)),
         ]
-        caption += f" The dashed line is a plain least-squares sum of the mean scans of {' and '.join(pair)}."
+        caption += f" The dashed line fits the mean scans of {' and '.join(pair)} to each sensor."
     return Plot(title, caption, illustrates, "Wavelength (nm)", "Reflectance (fraction)", lines)
 
 

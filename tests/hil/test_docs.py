@@ -1,0 +1,48 @@
+"""The manual's examples work, and it names every key."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import hil
+from hil.stations.granulate import STATION
+from scenarios.checks import Check
+from scenarios.format import ScenarioFile
+from twin.granulate.world import Difficulty
+from twin.materials.recipe import Recipe
+
+ROOT = Path(__file__).parents[2]
+
+
+def first_block(page, language):
+    return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+
+
+def test_the_scenario_example_passes(scenario):
+    scenario.write_text(first_block("scenarios.md", "yaml"))
+    assert hil.run(scenario).passed
+
+
+def test_the_python_example_runs(scenario, capsys):
+    exec(first_block("commands.md", "python"), {})
+    assert capsys.readouterr().out.startswith("granulate-smoke pass")
+
+
+def test_the_examples_and_the_full_schedule_are_valid():
+    assert len(hil.check(ROOT / "examples")) == 3
+    assignment = re.search("--set '(.*)'", first_block("granulate.md", "sh"))[1]
+    assert hil.check("granulate-paper", overrides=[assignment])
+
+
+@pytest.mark.parametrize(
+    ("page", "schemas"),
+    [
+        ("scenarios.md", [ScenarioFile, Check]),
+        ("materials.md", [Recipe]),
+        ("granulate.md", [STATION.world, Difficulty, STATION.settings, STATION.teach]),
+    ],
+)
+def test_every_key_is_documented(page, schemas):
+    text = (ROOT / "docs" / page).read_text()
+    assert [key for schema in schemas for key in schema.model_fields if not re.search(rf"[`.]{key}\b", text)] == []
