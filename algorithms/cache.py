@@ -23,8 +23,9 @@ def cache_folder() -> Path:
     return Path(os.environ.get("POLYTWIN_CACHE") or user_cache_path("polytwin"))
 
 
-def keep_compilations() -> None:
-    """Have JAX reuse what it compiled in earlier runs, unless the user has arranged that already."""
+def open_cache() -> None:
+    """Make the folder, and have JAX keep its compilations there unless the user has chosen another place."""
+    cache_folder().mkdir(parents=True, exist_ok=True)
     if not jax.config.values["jax_compilation_cache_dir"]:
         jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "jax"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)

@@ -50,12 +50,15 @@ def run(
         scenario = load_scenario(document, chosen)
         if (other := scenarios.setdefault(scenario.name.casefold(), scenario)).path.resolve() != path.resolve():
             raise document.error(f"{other.path} has this name too", "name")
-    folder = _new_folder(None if out is None else Path(out), [scenario.name for scenario in scenarios.values()])
 
-    from algorithms.cache import keep_compilations
+    from algorithms.cache import open_cache
     from hil.report.outputs import write_outputs
 
-    keep_compilations()
+    try:
+        open_cache()
+    except OSError as error:
+        raise InputError(f"{error.filename}: cannot make the cache: {error.strerror}; set POLYTWIN_CACHE") from error
+    folder = _new_folder(None if out is None else Path(out), [scenario.name for scenario in scenarios.values()])
     interruption, results = Interruption(), []
     with interruption.caught():
         for scenario in scenarios.values():

@@ -2,10 +2,15 @@
 
 import signal
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)]
+
+
+PATIENCE_S = 1.0
+"""Another signal after this long abandons work that has not come back, such as a user's method that hangs."""
 
 
 class Aborted(BaseException):
@@ -16,6 +21,7 @@ class Aborted(BaseException):
 class Interruption:
     def __init__(self) -> None:
         self.signal_number: int | None = None
+        self._signalled_at_s = 0.0
         self._listener: Callable[[Aborted], None] | None = None
 
     def check(self) -> None:
@@ -43,6 +49,10 @@ class Interruption:
             self._listener = None
 
     def _handle(self, number: int, _: object) -> None:
-        self.signal_number = self.signal_number or number
+        if self.signal_number is None:
+            self.signal_number, self._signalled_at_s = number, time.monotonic()
         if self._listener:
             self._listener(Aborted(number))
+            if time.monotonic() - self._signalled_at_s > PATIENCE_S:
+                self._listener = None
+                raise Aborted(number)

@@ -103,8 +103,9 @@ def record_run(scenario: Scenario, bench: str, path: Path, progress: Progress, i
                 plant.run([station.prepare for station in stations])
                 recorder.write("run/started", {})
                 plant.run([station.run for station in stations])
-        for station in stations:
-            station.experiment()
+        with interruption.passed_to(plant.cancel):
+            for station in stations:
+                station.experiment()
     except Aborted as error:
         ending, cause = "aborted", str(error)
     except InputError as error:

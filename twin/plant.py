@@ -10,6 +10,9 @@ from simpy.events import Event
 Process = Generator[Event, Any, Any]
 
 
+_this_thread = threading.local()
+
+
 class _Task:
     """A thread that runs only while the plant waits for it, so that it behaves as a SimPy process."""
 
@@ -33,6 +36,7 @@ class _Task:
         self._may_run.acquire()
 
     def _main(self) -> None:
+        _this_thread.task = self
         self._may_run.acquire()
         try:
             self._work()
@@ -52,7 +56,6 @@ class Plant:
     def __init__(self) -> None:
         self.env = simpy.Environment()
         self._tasks: list[_Task] = []
-        self._running: _Task | None = None
         self._failure: BaseException | None = None
 
     def now_s(self) -> float:
@@ -63,7 +66,7 @@ class Plant:
 
     def wait(self, event: Event) -> Any:
         """Block the calling task until `event`, and return its value."""
-        task = self._running
+        task: _Task | None = getattr(_this_thread, "task", None)
         if task is None:
             raise RuntimeError("only a task given to Plant.run may wait")
         if not event.processed:
@@ -93,9 +96,7 @@ class Plant:
 
     def _drive(self, task: _Task) -> Process:
         while True:
-            self._running = task
             task.resume()
-            self._running = None
             if task.awaited is None:
                 break
             yield task.awaited

@@ -44,6 +44,12 @@ def read_wide_table(path: Path) -> WideTable:
             twice = next(name for name in names if names.count(name) > 1)
             raise InputError(f"{path}:{header_line}: there are two columns headed '{twice}'")
 
+    if len(turns := np.flatnonzero(np.diff(np.sign(np.diff(axis))))):
+        around = ", ".join(list(points.values())[turns[0] : turns[0] + 3])
+        raise InputError(
+            f"{path}:{header_line}: the axis turns back at {around}; write it without thousands separators"
+        )
+
     labels: dict[str, list[str]] = {name: [] for name in named.values()}
     rows, lines, width = [], [], max(points) + 1
     for line, cells in _rows(path, text, separator):

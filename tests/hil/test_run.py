@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 from xml.etree import ElementTree
@@ -206,6 +207,22 @@ def test_a_signal_ends_the_run_through_the_safe_stop(scenario):
     assert verdicts == ["aborted", "skipped"]
     stops = [message.data for message in Recording(recording).messages("safe_stop")]
     assert stops == [{"role": "stage", "problem": ""}, {"role": "lamp", "problem": ""}]
+
+
+def test_a_second_signal_abandons_a_method_that_hangs(scenario, no_reports, rigs, monkeypatch):
+    monkeypatch.setattr("hil.interruption.PATIENCE_S", 0.1)
+    released = threading.Event()
+
+    def hang():
+        for _ in range(2):
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+            time.sleep(0.3)
+        released.wait(60)
+
+    result = hil.run(scenario, method=hang, bench="wire")
+    released.set()
+    assert (result.exit_status, result.verdict) == (130, "aborted")
+    assert not rigs[0].lamp.is_on
 
 
 def test_the_recording_alone_gives_the_result_even_when_cut(scenario, no_reports):

@@ -42,6 +42,7 @@ def test_tables_as_people_save_them(tmp_path, content):
         (CLEAN[:-9], "table.csv:3: this row has 3 cells"),
         (CLEAN.replace("0.1,0.2", "0,1,0,2"), "table.csv:3: this row has 7 cells"),
         (CLEAN.replace("920", "900"), "table.csv:1: there are two columns headed '900"),
+        (SEMICOLONS.replace("920", "1,000"), "the axis turns back"),
         (CLEAN.splitlines()[0], "no rows"),
         ("", "no header"),
     ],

@@ -1,6 +1,7 @@
 """Measured reflectance that stands in for computed optics."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,8 @@ from instruments.errors import InputError, nearest_hint
 from instruments.files.wide_table import read_wide_table
 from instruments.readings import Floats
 
-PERCENT_ABOVE = 3.0
-"""No sample is three times as bright as the white reference, so a table with this median is in per cent."""
+FRACTIONS_BELOW, PERCENT_ABOVE = 1.5, 3.0
+"""Of a table's median. Between them it could be very bright samples in fractions, or black ones in per cent."""
 MAX_REFLECTANCE = 10.0
 
 
@@ -31,6 +32,13 @@ class MeasuredLibrary:
 
 
 def read_library(path: Path) -> MeasuredLibrary:
+    status = path.stat()
+    return _read(path, (status.st_mtime_ns, status.st_size))
+
+
+@lru_cache(maxsize=2)
+def _read(path: Path, version: tuple[int, int]) -> MeasuredLibrary:
+    """`version` only keys the cache: a run needs the table three times."""
     table = read_wide_table(path)
     if "group" not in table.labels:
         hint = nearest_hint("group", table.labels).replace("valid name", "column")
@@ -53,8 +61,10 @@ def read_library(path: Path) -> MeasuredLibrary:
             for row, known in zip(table.values, finite, strict=True)
         ]
     )
-    if np.median(values) > PERCENT_ABOVE:
+    if (median := np.median(values)) > PERCENT_ABOVE:
         values /= 100
+    elif median > FRACTIONS_BELOW:
+        raise InputError(f"{path}: a median of {median:.2g} could be a fraction or per cent; give fractions of white")
     for line, level in zip(table.lines, np.median(values, axis=1), strict=True):
         if not 0 < level < MAX_REFLECTANCE:
             raise InputError(f"{path}:{line}: this row is not reflectance, as a fraction or in per cent")
