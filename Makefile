@@ -18,6 +18,7 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
+	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/granulate.py
 
 $(READY): pyproject.toml constraints.txt

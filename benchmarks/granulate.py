@@ -1,9 +1,7 @@
-"""Speed and memory of the granulate station. Each ratio is against a peer on the same work in this run."""
+"""Speed of the granulate station's algorithms. Each ratio is against a peer on the same work in this run."""
 
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -71,22 +69,8 @@ def pls_search(library: Library) -> None:
     print(f"PLS search, 300 pairs: {ours_s:.1f} s, {ratio:.0f}x scikit-learn (extrapolated from {PEER_PAIRS} pairs)")
 
 
-def command(*arguments: str, folder: Path) -> None:
-    """With an empty cache."""
-    environment = os.environ | {"POLYTWIN_CACHE": tempfile.mkdtemp(dir=folder)}
-    start_s = time.perf_counter()
-    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = subprocess.Popen([sys.executable, "-m", "hil", *arguments], env=environment, cwd=folder, **quiet)
-    _, status, usage = os.wait4(process.pid, 0)
-    wall_s, exit_status = time.perf_counter() - start_s, os.waitstatus_to_exitcode(status)
-    print(f"hil {' '.join(arguments)}: {wall_s:.1f} s, {usage.ru_maxrss / 1024:.0f} MiB, exit status {exit_status}")
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
-        # The commands come first: a child's peak memory starts from its parent's.
-        for arguments in ("check smoke", "run smoke", "run smoke --bench wire", "run granulate-foreign"):
-            command(*arguments.split(), folder=Path(name))
         os.environ["POLYTWIN_CACHE"] = tempfile.mkdtemp(dir=name)
         library = taught_library(Path(name) / "library")
         default_method(library)

@@ -18,6 +18,8 @@ TAIL_DEGREES = 20
 """Of Student's distribution. One glint can widen a whole scan's scatter."""
 MOST_MINOR_SHARE = 0.6
 """A little past half, so that equal parts lie inside the range of both orders."""
+OTHER_ORDER_COST = 30.0
+"""On a share that was cut off there, so that the same pair in its other order wins."""
 REWEIGHTINGS = 3
 
 
@@ -147,7 +149,7 @@ def _fit(
         minor=minor,
         law=jnp.full(major.shape, law),
         share=share,
-        cost=cost + volume + units,
+        cost=cost + volume + units + OTHER_ORDER_COST * (share >= MOST_MINOR_SHARE),
         gain=cost_alone - cost - volume,
         distance=squared / dimensions,
         error_near_zero=jax.lax.rsqrt((step**2).sum(axis=2)),

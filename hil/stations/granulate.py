@@ -61,7 +61,8 @@ def _within(library: MeasuredLibrary, settings: GranulateSettings) -> GranulateS
         ranges_nm[f"{sensor}_range_nm"] = (low_nm, high_nm) if high_nm - low_nm >= MIN_RANGE_NM else None
     if not any(ranges_nm.values()):
         cause = (
-            f"all its rows cover {first_nm:g}-{last_nm:g} nm, which is under {MIN_RANGE_NM} nm of either sensor's range"
+            f"all its rows cover {first_nm:g}-{last_nm:g} nm, under {MIN_RANGE_NM} nm of either sensor's range; "
+            "the header must be in nm, without thousands separators"
         )
         raise InvalidValue(cause, "world", "library")
     return settings.model_copy(update=ranges_nm)

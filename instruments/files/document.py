@@ -63,7 +63,8 @@ class Document:
             if error["type"] == "missing":
                 raise self.error(f"'{place[-1]}' is missing", *place[:-1]) from failure
             message = re.sub(r"^Input| or instance of \w+|, unable to parse.*", "", error["msg"]).strip()
-            raise self.error(f"{message}, but it is {str(error['input'])[:60]!r}", *place) from failure
+            found = "empty" if error["input"] is None else repr(str(error["input"])[:60])
+            raise self.error(f"{message}, but it is {found}", *place) from failure
 
     @contextmanager
     def blaming(self, *place: str | int) -> Iterator[None]:
@@ -96,7 +97,9 @@ class Document:
             return None if root is None else self._build(loader, root, place, origin)
         except yaml.MarkedYAMLError as error:
             line = error.problem_mark.line + 1 if error.problem_mark else 1
-            raise InputError(f"{origin or f'{self.path}:{line}'}: not valid YAML: {error.problem}") from error
+            is_tabbed = re.match(r" *\t", "".join(text.splitlines()[line - 1 : line]))
+            problem = "indent with spaces, not tabs" if is_tabbed else error.problem
+            raise InputError(f"{origin or f'{self.path}:{line}'}: not valid YAML: {problem}") from error
         except (yaml.YAMLError, ValueError) as error:
             raise InputError(f"{origin or self.path}: not valid YAML: {error}") from error
 

@@ -18,7 +18,7 @@ MAX_MEGABYTES = 500
 MAX_ROWS_ABOVE_HEADER = 50
 SEPARATORS = "\t;,|"
 BLANKS = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none", "-"})
-_AXIS_POINT = re.compile(r"(\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)\s*(?:nm)?", re.IGNORECASE)
+_AXIS_POINT = re.compile(r"(\d+(?:[.,]\d+)?(?:e[-+]?\d+)?)(?:nm)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +36,7 @@ class WideTable:
 def read_wide_table(path: Path) -> WideTable:
     text = read_text(path, MAX_MEGABYTES)
     separator, header_line, header = _find_header(path, text)
-    points = {i: match[1] for i, cell in enumerate(header) if (match := _AXIS_POINT.fullmatch(cell.strip()))}
+    points = {i: point for i, cell in enumerate(header) if (point := _axis_point(cell))}
     axis = np.array([float(point.replace(",", ".")) for point in points.values()])
     named = {i: cell.strip().casefold() for i, cell in enumerate(header) if i not in points and cell.strip()}
     for names in (list(named.values()), axis.tolist()):
@@ -67,6 +67,11 @@ def read_wide_table(path: Path) -> WideTable:
     return WideTable(path, labels, axis[order], np.array(rows)[:, order], lines)
 
 
+def _axis_point(heading: str) -> str | None:
+    match = _AXIS_POINT.fullmatch("".join(heading.split()))
+    return match[1] if match else None
+
+
 def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
     try:
@@ -85,7 +90,7 @@ def _find_header(path: Path, text: str) -> tuple[str, int, list[str]]:
             if row.count(separator) >= 3:
                 for _, cells in _rows(path, row, separator):
                     filled = [cell.strip() for cell in cells if cell.strip()]
-                    point_count = sum(bool(_AXIS_POINT.fullmatch(cell)) for cell in filled)
+                    point_count = sum(bool(_axis_point(cell)) for cell in filled)
                     if max(2, len(filled) / 2) < point_count < len(filled):
                         return separator, line, cells
     raise InputError(f"{path}:1: found no header with named columns followed by numbered ones (id, 900, 901, ...)")

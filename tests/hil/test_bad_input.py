@@ -42,7 +42,7 @@ BOMB = "a: &a [x,x,x,x,x,x,x,x,x,x]\n" + "".join(
         ("name: short", "name: ../short", "short.yaml:1: .*letters, digits"),
         ("name: short", "name: !!python/name:os.abort ''", "short.yaml:1: not valid YAML"),
         ("name: short", "version: 2\nname: short", "short.yaml:1: version"),
-        ("  lots", "\tlots", "short.yaml:7: not valid YAML"),
+        ("  lots", "\tlots", "short.yaml:7: not valid YAML: indent with spaces"),
         pytest.param("name: short", "name: " + "[" * 30, "deeper than the limit", id="nesting"),
         pytest.param("name: short", BOMB, "past the limit", id="aliases"),
     ],

@@ -34,8 +34,9 @@ def teach(around: Surroundings, scanner: Scanner, samples: Sequence[Sample], sca
         around.progress("teaching", done / len(loads))
         text = "Empty the frame." if name == EMPTY_FRAME else f"Fill the frame with {name}, lot {lot + 1}."
         around.operator.ask(Note("load", text, {"material": name, "lot": lot}))
-        # The optics differ a little from place to place, so between them the lots cover the whole pattern.
-        scanner.take_references(pattern_start=lot / samples[material].lots)
+        # The optics differ a little from place to place. So a material's lots cover the whole pattern between
+        # them, and so do all the materials' first lots, and their second.
+        scanner.take_references(pattern_start=(lot + material) / samples[material].lots % 1)
         for _ in range(lot, scans, samples[material].lots):
             spectra.append(_sound_scan(scanner, name))
             labels.append((material, lot))

@@ -78,7 +78,7 @@ def _classification(title: str, groups: Mapping[str, tuple[str, list[Trial]]], m
         "Share when wrong (%)",
         *(f"Above {pct} %" for pct in published.THRESHOLDS_PCT),
     ]
-    caption = f"The paper's split, {len(trial.pair)} spectra a row. Shares are the {whose} one. {_INTERVALS}"
+    caption = f"The paper's split, {len(trial.pair)} spectra a row. A share here is the {whose} share. {_INTERVALS}"
     return Table(title, caption, [metric], columns, rows, is_headline=True)
 
 

@@ -17,4 +17,6 @@ expect:
   - {metric: error_ratio, max: 0.5, min_count: 300, unless: world.library}
   - {metric: by_scan.error_ratio, max: 0.5, min_count: 300, unless: world.library}
   - {metric: default.share_error_pct, max: 0.52, min_count: 300, unless: world.library}
+  # Summed spectra suit a linear unmixer, so the error on real pellets stands beside those.
+  - {metric: default.physical.error, max: 0.15, min_count: 250, unless: world.library}
   - {metric: flagged, max: 0.02}

@@ -13,8 +13,8 @@ settings:
 timeline:
   - {at_s: 0, draw: pure, count: 6, every_s: 30}
   - {at_s: 180, draw: blends, count: 10, every_s: 50}
-  - {at_s: 680, feed: {PE-red: 100}}
-  - {at_s: 720, change_to: PE-white}
+  - {at_s: 680, feed: {PC-blue: 100}}
+  - {at_s: 720, change_to: PS-yellow}
   - {at_s: 1320, feed: {PP-white: 100}}
   - {at_s: 1380, feed: {PE-white: 100}}
   - {at_s: 1440, fault: lamp_out}

@@ -1,0 +1,33 @@
+"""Time and peak memory of whole commands. It imports little, since a child's peak starts from its parent's."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+COMMANDS = (
+    "check smoke",
+    "run smoke",
+    "run smoke --bench wire",
+    "run smoke --set duration_s=15000",
+    "run granulate-foreign",
+)
+
+
+def command(*arguments: str, folder: Path) -> None:
+    """With an empty cache."""
+    environment = os.environ | {"POLYTWIN_CACHE": tempfile.mkdtemp(dir=folder)}
+    start_s = time.perf_counter()
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    process = subprocess.Popen([sys.executable, "-m", "hil", *arguments], env=environment, cwd=folder, **quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    wall_s, exit_status = time.perf_counter() - start_s, os.waitstatus_to_exitcode(status)
+    print(f"hil {' '.join(arguments)}: {wall_s:.1f} s, {usage.ru_maxrss / 1024:.0f} MiB, exit status {exit_status}")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        for line in COMMANDS:
+            command(*line.split(), folder=Path(name))
