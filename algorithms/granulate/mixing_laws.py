@@ -48,12 +48,11 @@ class Subspace:
     @classmethod
     def of(cls, law: int, variations: Sequence[Variation], axis: SpectralAxis, dimensions: int = DIMENSIONS) -> Self:
         logs = np.array([variation.mean for variation in variations])
-
-        means = values = mixing_values(law, logs)
-        slopes = BED_EXPONENT * means if law == REFLECTANCE else np.ones_like(logs)
+        values = mixing_values(law, logs)
+        slopes = BED_EXPONENT * values if law == REFLECTANCE else np.ones_like(logs)
         noise_variances = np.array([variation.noise_variance for variation in variations]) * slopes**2
-        origin, noise = means.mean(axis=0), np.sqrt(noise_variances.mean(axis=0))
-        means, noise_variances = (means - origin) / noise, noise_variances / noise**2
+        origin, noise = values.mean(axis=0), np.sqrt(noise_variances.mean(axis=0))
+        means, noise_variances = (values - origin) / noise, noise_variances / noise**2
         factors = [variation.factors * slope / noise for variation, slope in zip(variations, slopes, strict=True)]
 
         spanned = [means * np.sqrt(len(means)), *factors]
@@ -70,17 +69,7 @@ class Subspace:
             inside = own @ basis
             covariances.append(inside.T @ inside + (basis.T * noise_variance) @ basis)
             outside.append((own**2).sum() + noise_variance.sum() - np.trace(covariances[-1]))
-        return cls(
-            law,
-            axis,
-            logs,
-            origin,
-            noise,
-            basis,
-            means @ basis,
-            np.array(covariances),
-            np.maximum(outside, 1),
-        )
+        return cls(law, axis, logs, origin, noise, basis, means @ basis, np.array(covariances), np.maximum(outside, 1))
 
     def coordinates(self, reflectance: Floats) -> tuple[Floats, Floats]:
         """And the squared length that is left outside the basis."""

@@ -12,6 +12,8 @@ from algorithms.granulate.variation import describe
 from instruments.readings import Floats
 
 FOLDS = 5
+LEAST_WIDENING = (1.0, 0.3)
+"""Inside and outside the basis. Very still scans must not shrink away the room for drift and rounding."""
 PAIR_DIMENSIONS = 16
 """The directions in which the minor material's variation counts for itself. The rest share one variance."""
 SHORTLIST_WEIGHT = 0.05
@@ -57,7 +59,7 @@ def calibrated_subspaces(library: Library) -> tuple[list[Subspace], Floats]:
         laws = (Subspace.of(law, variations, axis) for law in LAWS)
         held_out.append([space.distances(scans, library.material[left_out]) for space in laws])
     distances = np.concatenate(held_out, axis=2)  # law, inside or outside, scan
-    widening = distances.mean(axis=2)
+    widening = np.maximum(distances.mean(axis=2), LEAST_WIDENING)
     variations, spaces = describe(library), []
     for law, (inside, outside) in enumerate(widening):
         space = Subspace.of(law, variations, axis)

@@ -21,6 +21,7 @@ from hil.recording.encoding import pack, unpack
 from hil.recording.reader import Recording
 from hil.recording.writer import Recorder
 from hil.stations import granulate_twin
+from twin.granulate.world import Difficulty
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -110,6 +111,11 @@ def test_two_stations_share_a_plant_without_touching_each_other(scenario, no_rep
     for name in ("left", "right"):  # neither stretches the other's scans of 2 s
         assert 2 <= np.median(np.diff([message.time_s for message in decisions(usual, f"{name}.decision")])) < 2.15
     assert decisions(usual, "truth/right.feed")[1].time_s == pytest.approx(60)
+
+
+def test_a_bed_with_no_variation_does_not_make_drift_look_foreign(scenario, no_reports):
+    still = {"world.difficulty": dict.fromkeys(Difficulty.model_fields, 0), "timeline.0.count": 3, "duration_s": 60}
+    assert hil.run(EXAMPLES / "pure-feeds.yaml", overrides=still).scenarios[0].metrics["major_error"].value == 0
 
 
 def test_a_stored_model_runs_again_and_a_wrong_one_is_refused(scenario, no_reports):

@@ -137,6 +137,9 @@ def _validator(groups: Mapping[str, tuple[str, list[Trial]]]) -> Table:
         "Recall",
         "Precision",
     ]
-    caption = "Does the least-squares validator find the network's wrong pairs? The paper tried 100 spectra."
+    caption = (
+        "Does the least-squares validator find the network's wrong pairs? The published counts are worked out from "
+        "the rates that the paper gives for 100 spectra."
+    )
     illustrates = ["paper.validator.recall", "paper.validator.precision"]
     return Table("Figure 7: the validator", caption, illustrates, columns, rows, is_headline=True)
