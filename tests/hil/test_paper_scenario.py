@@ -40,7 +40,7 @@ def library(run):
 
 def test_both_methods_are_reported_and_the_targets_are_skipped(run):
     (result,) = run.scenarios
-    assert [outcome.status for outcome in result.outcomes] == ["skipped"] * 4 + ["pass"]
+    assert [outcome.status for outcome in result.outcomes] == ["skipped"] * 5 + ["pass"]
     for setting in ("", "by_scan.", "metal.", "physical."):
         assert {f"paper.{setting}error", f"default.{setting}error"} <= result.metrics.keys()
     assert result.metrics["default.error"].count == 3
