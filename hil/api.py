@@ -1,7 +1,7 @@
 """What the commands do."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import count
@@ -23,7 +23,7 @@ from twin.materials.catalogue import MaterialsFile, load_catalogue
 from twin.materials.recipe import Recipe
 
 RUNS_FOLDER = Path("runs")
-OUTPUT_FILES = ("summary.json", "junit.xml", "report.html")
+
 
 Overrides = Mapping[str, Any] | Sequence[str]
 """Values by dotted key, or `KEY=VALUE` strings as on the command line."""
@@ -52,13 +52,14 @@ def run(
             raise document.error(f"{other.path} has this name too", "name")
 
     from algorithms.cache import open_cache
-    from hil.report.outputs import write_outputs
+    from hil.report.outputs import OUTPUTS, write_outputs
 
     try:
         open_cache()
     except OSError as error:
         raise InputError(f"{error.filename}: cannot make the cache: {error.strerror}; set POLYTWIN_CACHE") from error
-    folder = _new_folder(None if out is None else Path(out), [scenario.name for scenario in scenarios.values()])
+    names = [scenario.name for scenario in scenarios.values()]
+    folder = _new_folder(None if out is None else Path(out), names, OUTPUTS)
     interruption, results = Interruption(), []
     with interruption.caught():
         for scenario in scenarios.values():
@@ -116,13 +117,13 @@ def _document(path: Path, overrides: Overrides, seed: int | None) -> Document:
     return document
 
 
-def _new_folder(out: Path | None, names: Sequence[str]) -> Path:
+def _new_folder(out: Path | None, names: Sequence[str], outputs: Iterable[str]) -> Path:
     """Making the folders claims them, so two runs never share one."""
     stamp = datetime.now().strftime("%Y%m%d-%H%M%S")
     candidates = [out] if out else (RUNS_FOLDER / (f"{stamp}-{n}" if n else stamp) for n in count())
     for folder in candidates:
         try:
-            if out and (taken := next((name for name in (*OUTPUT_FILES, *names) if (out / name).exists()), None)):
+            if out and (taken := next((name for name in (*outputs, *names) if (out / name).exists()), None)):
                 raise InputError(f"--out {out}: it already holds '{taken}', and a run is never overwritten")
             folder.mkdir(parents=True, exist_ok=bool(out))
             for name in names:

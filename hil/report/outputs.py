@@ -15,7 +15,7 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write_outputs(run: RunResult) -> None:
-    for name, render in (("summary.json", summary), ("junit.xml", junit), ("report.html", page)):
+    for name, render in OUTPUTS.items():
         try:
             (run.folder / name).write_text(render(run), "utf-8")
         except OSError as error:
@@ -71,3 +71,6 @@ def junit(run: RunResult) -> str:
             SubElement(case, tag or "system-out", {"message": detail} if tag else {}).text = detail
     indent(root)
     return _NOT_IN_XML.sub("?", tostring(root, "unicode", xml_declaration=True)) + "\n"
+
+
+OUTPUTS = {"summary.json": summary, "junit.xml": junit, "report.html": page}
