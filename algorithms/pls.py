@@ -8,8 +8,8 @@ _EXHAUSTED = 1e-24
 """A score with less of the first one's squared length than this is rounding error."""
 
 
-def pls_paths(x: Array, y: Array, in_training: Array, components: int) -> tuple[Array, Array]:
-    """Fit autoscaled PLS to several subsets of the rows at once, for every number of components.
+def pls_paths(x: Array, y: Array, in_training: Array, components: int, autoscale: bool = True) -> tuple[Array, Array]:
+    """Fit PLS to several subsets of the rows at once, for every number of components.
 
     `x` is (rows, features), `y` is (rows,) and `in_training` is (subsets, rows), of zeros and ones. Returns
     coefficients (components, subsets, features) and intercepts (components, subsets), in the data's units.
@@ -20,7 +20,7 @@ def pls_paths(x: Array, y: Array, in_training: Array, components: int) -> tuple[
     count = in_training.sum(axis=1, keepdims=True)
     mean, y_mean = in_training @ x / count, in_training @ y[:, None] / count
     variance = in_training @ x**2 / count - mean**2
-    precision = jnp.where(variance > 0, 1 / variance, 0)
+    precision = jnp.where(variance > 0, 1 / variance, 0) if autoscale else 1
 
     def add_component(state: tuple[Array, ...], index: Array) -> tuple[tuple[Array, ...], Array]:
         residual, scores, directions, coefficients, first_length = state

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
@@ -49,6 +50,8 @@ class Plan:
     model: StoredModel | None
     timeline: Sequence[Any]
     score: Sequence[str]
+    devices: Any = None
+    """The bench's part for this station, of the type of its `devices` schema."""
     data_source: str = "simulated"
     """Where the run's figures come from, for the report."""
 
@@ -86,6 +89,11 @@ class Scorer:
     """A pure function of the recording and the station's settings."""
     experiment: Callable[[Plan, StoredModel, Recorded, Record, Progress], None] | None = None
     """Offline work after the run. It records its results for `score`."""
+
+
+def score_in(module: str) -> Callable[[Recorded, Any], Findings]:
+    """That module's `score`, imported when it is first called."""
+    return lambda recorded, settings: import_module(module).score(recorded, settings)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,10 +1,10 @@
 """What a procedure may ask of each kind of device, virtual or real."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from instruments.readings import RawSpectrum, SpectrometerInfo
+from instruments.readings import DriveStatus, LaserStatus, ProcessValue, RawSpectrum, SpectrometerInfo
 
 
 class Spectrometer(Protocol):
@@ -36,6 +36,37 @@ class Stage(Protocol):
 
     def stop(self) -> None:
         """Halt now and drop the queued moves."""
+
+
+class Laser(Protocol):
+    def switch_on(self, power_w: float) -> None:
+        """Ask for light. Only `status` tells whether it came."""
+
+    def switch_off(self) -> None:
+        """Returns once the laser measures no light."""
+
+    def status(self) -> LaserStatus: ...
+
+
+class Heaters(Protocol):
+    def set_temperatures(self, temperatures_c: Sequence[float]) -> None: ...
+
+    def switch_off(self) -> None: ...
+
+    def temperatures_c(self) -> Sequence[ProcessValue]: ...
+
+
+class PressureGauge(Protocol):
+    def pressure_bar(self) -> ProcessValue: ...
+
+
+class Drive(Protocol):
+    def run(self, speed_rpm: float) -> None: ...
+
+    def stop(self) -> None:
+        """Returns once the motor stands still."""
+
+    def status(self) -> DriveStatus: ...
 
 
 @dataclass(frozen=True)

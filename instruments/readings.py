@@ -38,6 +38,27 @@ class RawSpectrum:
         self.counts.setflags(write=False)
 
 
+@dataclass(frozen=True)
+class ProcessValue:
+    value: float
+    """NaN with a fault, because what a broken sensor shows means nothing."""
+    fault: str = ""
+
+
+@dataclass(frozen=True)
+class DriveStatus:
+    speed_rpm: float
+    fault_code: int = 0
+
+
+@dataclass(frozen=True)
+class LaserStatus:
+    is_on: bool
+    power_w: float
+    """As the laser measures it. One that waits for its key can be on and dark."""
+    fault: str = ""
+
+
 @dataclass(frozen=True, eq=False)
 class SpectralAxis:
     """The points of one or more sensors, end to end."""

@@ -5,7 +5,7 @@ belongs to, and the interval counts those.
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from instruments.readings import Floats
 
 _Z = NormalDist().inv_cdf(0.975)
-_RESAMPLES = 2000
+RESAMPLES = 2000
 
 
 @dataclass(frozen=True)
@@ -58,6 +58,17 @@ def mean_error(errors: ArrayLike, samples: ArrayLike | None = None) -> Metric | 
     return Metric(mean, max(0.0, mean - half), mean + half, count, len(values))
 
 
+def root_mean_square(errors: ArrayLike, samples: ArrayLike | None = None) -> Metric | None:
+    if not (squared := mean_error(np.square(errors), samples)):
+        return None
+    return replace(squared, value=squared.value**0.5, low=squared.low**0.5, high=squared.high**0.5)
+
+
+def exactly(value: float, count: int) -> Metric | None:
+    """A tally or the worst case of this run. It estimates nothing, so its interval is itself."""
+    return Metric(float(value), float(value), float(value), count, count) if count else None
+
+
 def median(observed: ArrayLike) -> Metric | None:
     """The interval is from order statistics. An event that never came counts as infinity."""
     from scipy.special import bdtr
@@ -77,9 +88,9 @@ def ratio(numerator: ArrayLike, denominator: ArrayLike, samples: ArrayLike) -> M
     above, below = (np.bincount(index, np.asarray(values, float)) for values in (numerator, denominator))
     if not below.sum():
         return None
-    draws = np.random.default_rng(0).integers(len(above), size=(_RESAMPLES, len(above)))
+    draws = np.random.default_rng(0).integers(len(above), size=(RESAMPLES, len(above)))
     totals = below[draws].sum(axis=1)
-    ratios = np.divide(above[draws].sum(axis=1), totals, out=np.full(_RESAMPLES, np.inf), where=totals > 0)
+    ratios = np.divide(above[draws].sum(axis=1), totals, out=np.full(RESAMPLES, np.inf), where=totals > 0)
     low, high = np.quantile(ratios, [0.025, 0.975], method="nearest")
     return Metric(float(above.sum() / below.sum()), float(low), float(high), len(above), len(index))
 
@@ -100,4 +111,6 @@ def shown(value: float) -> str:
 def with_interval(metric: Metric | None) -> str:
     if metric is None:
         return "not measured"
+    if metric.low == metric.high:
+        return shown(metric.value)
     return f"{shown(metric.value)} ({shown(metric.low)} to {shown(metric.high)})"

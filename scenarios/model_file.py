@@ -14,6 +14,8 @@ from safetensors.numpy import save
 from instruments.errors import InputError
 
 FORMAT_VERSION = 1
+AXIS_TOLERANCE = 0.01
+"""In the unit of the axis."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,10 +24,21 @@ class StoredModel:
     """At least `station`, `method`, `classes`, `devices`, `data` and `data_sha256`."""
     arrays: Mapping[str, NDArray[Any]]
 
+    def arrays_under(self, prefix: str) -> dict[str, NDArray[Any]]:
+        return {name.removeprefix(prefix): array for name, array in self.arrays.items() if name.startswith(prefix)}
+
     def to_bytes(self) -> bytes:
         manifest = json.dumps({**self.manifest, "version": FORMAT_VERSION})
         arrays = {name: array.copy(order="C") for name, array in self.arrays.items()}
         return save(arrays, {"manifest": manifest, "sha256": _checksum(manifest, arrays)})
+
+
+def require_same_axis(model: StoredModel, taught: NDArray[Any], here: NDArray[Any], devices: Mapping[str, str]) -> None:
+    if taught.shape != here.shape or abs(taught - here).max() > AXIS_TOLERANCE:
+        raise InputError(
+            f"the model was taught on {', '.join(model.manifest['devices'].values())}, whose wavelengths are not those "
+            f"of {', '.join(devices.values())}; teach again"
+        )
 
 
 def read_model(path: Path) -> StoredModel:

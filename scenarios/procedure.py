@@ -22,3 +22,16 @@ class Surroundings:
     operator: Operator
     record: Record
     progress: Progress
+
+
+class Events:
+    """Records each event when its condition begins to hold."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._holding: set[str] = set()
+
+    def update(self, name: str, holds: bool) -> None:
+        if holds and name not in self._holding:
+            self._record("event", {"name": name})
+        (self._holding.add if holds else self._holding.discard)(name)

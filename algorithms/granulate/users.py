@@ -1,40 +1,36 @@
 """A user's own classifier, behind the contract of the built-in ones."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
-from inspect import signature
-from traceback import extract_tb
+from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 import numpy as np
 
 from algorithms.granulate.analysis import Analyser, Analysis
 from algorithms.granulate.library import Library
+from algorithms.users import Complaint, blamed, wanted_by
 from instruments.readings import Ints, Spectra
 
 
 class UsersAnalyser(Analyser):
-    """Wraps anything with `fit(X, y)` and `predict(X)`. `complaint` makes the error for when that misbehaves."""
+    """Wraps anything with `fit(X, y)` and `predict(X)`."""
 
-    def __init__(self, factory: Callable[[], Any], complaint: Callable[[str], Exception]) -> None:
+    def __init__(self, factory: Callable[[], Any], complaint: Complaint) -> None:
         self.factory = factory
         self.complaint = complaint
 
     def fit(self, library: Library, pairs: Ints | None = None) -> Self:
         self.names_ = library.names
         offered = {"wavelength_nm": library.spectra.axis.wavelength_nm.copy(), "lots": library.lot.copy()}
-        with self._blamed("fit"):
+        with blamed("fit", self.complaint):
             self.estimator_ = self.factory()
-            wanted = {
-                name: value for name, value in offered.items() if name in signature(self.estimator_.fit).parameters
-            }
+            wanted = wanted_by(self.estimator_.fit, offered)
             self.estimator_.fit(
                 library.spectra.reflectance.astype(float), np.array(library.names)[library.material], **wanted
             )
         return self
 
     def _analyse(self, spectra: Spectra) -> Analysis:
-        with self._blamed("predict"):
+        with blamed("predict", self.complaint):
             answers = list(self.estimator_.predict(spectra.reflectance.astype(float)))
         if len(answers) != len(spectra):
             raise self.complaint(f"predict gave {len(answers)} answers for {len(spectra)} spectra")
@@ -61,12 +57,3 @@ class UsersAnalyser(Analyser):
                 "with shares that add up to 1, or None to reject"
             )
         return sorted(((self.names_.index(name), float(share)) for name, share in shares.items()), key=lambda x: -x[1])
-
-    @contextmanager
-    def _blamed(self, step: str) -> Iterator[None]:
-        try:
-            yield
-        except Exception as error:
-            _, *theirs = (frame for frame in extract_tb(error.__traceback__) if frame.name != "_blamed")
-            where = f" at {theirs[-1].filename}:{theirs[-1].lineno}" if theirs else ""
-            raise self.complaint(f"{step} failed{where}: {type(error).__name__}: {error}") from error

@@ -2,10 +2,9 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from hil.station import Plan, Procedures, Scorer, Station, Twin
+from hil.station import Plan, Procedures, Scorer, Station, Twin, score_in
 from instruments.errors import InvalidValue
 from instruments.granulate.layout import EMPTY_FRAME
 from scenarios.granulate import metrics
@@ -13,7 +12,7 @@ from scenarios.granulate.settings import MIN_RANGE_NM, GranulateSettings
 from scenarios.granulate.setup import GranulateStep, Teach, expanded, taught_materials
 from scenarios.model_file import StoredModel
 from scenarios.procedure import Progress, Record, Surroundings
-from scenarios.scoring import Findings, Recorded
+from scenarios.scoring import Recorded
 from twin.granulate.world import GranulateWorld
 from twin.materials.catalogue import load_catalogue
 from twin.materials.library import MeasuredLibrary, read_library
@@ -21,9 +20,6 @@ from twin.materials.library import MeasuredLibrary, read_library
 if TYPE_CHECKING:
     from algorithms.granulate.analysis import Analyser
     from twin.plant import Plant
-
-LINE_SHAPE_MARGIN_NM = 15.0
-"""A pixel this close to the end of a measured range would see light from beyond it."""
 
 
 def _resolve(plan: Plan) -> Plan:
@@ -51,13 +47,10 @@ def _resolve(plan: Plan) -> Plan:
 
 def _within(library: MeasuredLibrary, settings: GranulateSettings) -> GranulateSettings:
     """Narrow each sensor to the measured range, and drop one of which too little is left."""
-    first_nm, last_nm = map(float, library.wavelength_nm[[0, -1]])
+    first_nm, last_nm = library.wavelength_nm[[0, -1]]
     ranges_nm = {}
-    for sensor, (low_nm, high_nm) in settings.ranges_nm.items():
-        low_nm, high_nm = (
-            max(low_nm, first_nm + LINE_SHAPE_MARGIN_NM),
-            min(high_nm, last_nm - LINE_SHAPE_MARGIN_NM),
-        )
+    for sensor, span_nm in settings.ranges_nm.items():
+        low_nm, high_nm = library.covered_nm(span_nm)
         ranges_nm[f"{sensor}_range_nm"] = (low_nm, high_nm) if high_nm - low_nm >= MIN_RANGE_NM else None
     if not any(ranges_nm.values()):
         cause = (
@@ -114,15 +107,11 @@ def _paper_experiment(plan: Plan, model: StoredModel, recorded: Recorded, record
     run_experiment(library, builders, mixtures, plan.streams.under("experiment"), recorded, record, progress)
 
 
-def _scorer(module: str) -> Callable[[Recorded, Any], Findings]:
-    return lambda recorded, settings: import_module(f"scenarios.granulate.scorers.{module}").score(recorded, settings)
-
-
 _SCORERS: Mapping[str, Scorer] = {
-    "identification": Scorer(metrics.IDENTIFICATION, _scorer("identification")),
-    "changeover": Scorer(metrics.CHANGEOVER, _scorer("changeover")),
-    "foreign": Scorer(metrics.FOREIGN, _scorer("foreign")),
-    "paper": Scorer(metrics.PAPER, _scorer("paper"), _paper_experiment),
+    "identification": Scorer(metrics.IDENTIFICATION, score_in("scenarios.granulate.scorers.identification")),
+    "changeover": Scorer(metrics.CHANGEOVER, score_in("scenarios.granulate.scorers.changeover")),
+    "foreign": Scorer(metrics.FOREIGN, score_in("scenarios.granulate.scorers.foreign")),
+    "paper": Scorer(metrics.PAPER, score_in("scenarios.granulate.scorers.paper"), _paper_experiment),
 }
 
 STATION = Station(

@@ -90,5 +90,4 @@ class Teaching:
 
 
 def restored(analyser: Analyser, model: StoredModel) -> Analyser:
-    fitted = {name.removeprefix(_FITTED): array for name, array in model.arrays.items() if name.startswith(_FITTED)}
-    return analyser.restore(Teaching.of(model).materials, fitted)
+    return analyser.restore(Teaching.of(model).materials, model.arrays_under(_FITTED))

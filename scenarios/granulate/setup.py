@@ -12,6 +12,7 @@ from instruments.files.schema import Positive, Schema, SharesPct
 from instruments.granulate.layout import EMPTY_FRAME
 from instruments.streams import Streams
 from scenarios.format import MAX_STEPS, Step
+from scenarios.timeline import expanded_steps, repeated_s
 
 MAX_MATERIALS = 100
 MAX_TAUGHT_SCANS = 50_000
@@ -81,26 +82,16 @@ def expanded(
     streams: Streams,
 ) -> list[GranulateStep]:
     """In order of time, with names checked and every `draw` replaced by its steps."""
-    steps: list[tuple[int, GranulateStep]] = []
-    for index, step in enumerate(timeline):
-        try:
-            if step.count and step.every_s:
-                if (last_s := step.at_s + (step.count - 1) * step.every_s) >= duration_s:
-                    raise InvalidValue(
-                        f"the last step, at {last_s:g} s, is not before the end, at {duration_s:g} s", "count"
-                    )
-                if len(steps) + step.count > MAX_STEPS:
-                    raise InvalidValue(f"the timeline grows past the limit of {MAX_STEPS} steps", "count")
-                actions = _drawn(str(step.draw), taught, available, streams.generator(f"timeline.{index}"))
-                times_s = step.at_s + step.every_s * np.arange(step.count)
-                steps += [
-                    (index, GranulateStep(at_s=at_s, **action)) for at_s, action in zip(times_s, actions, strict=False)
-                ]
-            else:
-                steps.append((index, _named(step, taught, available)))
-        except InvalidValue as error:
-            raise InvalidValue(str(error), "timeline", index, *error.place) from error
-    return list(_without_idle_changes(sorted(steps, key=lambda entry: entry[1].at_s), timeline))
+
+    def steps_of(index: int, step: GranulateStep) -> Iterator[GranulateStep]:
+        if step.count and step.every_s:
+            actions = _drawn(str(step.draw), taught, available, streams.generator(f"timeline.{index}"))
+            for at_s, action in zip(repeated_s(step.at_s, step.count, step.every_s, duration_s), actions, strict=False):
+                yield GranulateStep(at_s=at_s, **action)
+        else:
+            yield _named(step, taught, available)
+
+    return list(_without_idle_changes(expanded_steps(timeline, steps_of), timeline))
 
 
 def _named(step: GranulateStep, taught: Sequence[str], available: Sequence[str]) -> GranulateStep:

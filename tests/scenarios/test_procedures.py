@@ -7,10 +7,11 @@ from hypothesis import strategies as st
 
 from algorithms.granulate.analysis import GaugeError
 from instruments.errors import InstrumentError
-from scenarios.granulate.procedures.exposure import filling, optimal_integration_s
+from scenarios.granulate.procedures.exposure import optimal_integration_s
 from scenarios.granulate.procedures.pattern import scan_pattern
 from scenarios.granulate.procedures.residue import WINDOW_SCANS, ResidueWatch
 from scenarios.granulate.settings import GranulateSettings
+from scenarios.referencing import filling
 from tests.support import with_scanner
 
 STILL = {

@@ -12,7 +12,7 @@ from instruments.errors import InstrumentError
 from instruments.files.schema import Scale, Schema
 from instruments.readings import Floats, RawSpectrum, SpectrometerInfo
 from instruments.streams import HARDWARE, Streams
-from twin.physics.detector import Detector, dark_current_e_s, digitise, line_shape
+from twin.physics.detector import Detector, add_cosmic_rays, dark_current_e_s, digitise, line_shape
 from twin.physics.drift import Drift
 from twin.plant import Plant, Process
 
@@ -51,11 +51,13 @@ class VirtualSpectrometer:
     ) -> None:
         self.detector = detector
         self.is_blocked = False
+        self.is_unplugged = False
         self._plant = plant
         self._serial_number = serial_number
         self._world = world
         self._source = source
         self._noise = streams.generator("noise")
+        self._cosmic_rays = streams.generator("cosmic rays")
         self._temperature = Drift(streams.generator("temperature"), 300, 30_000)
         self._exposure: Event | None = None
 
@@ -93,6 +95,8 @@ class VirtualSpectrometer:
 
     def expose(self, integration_s: float, averages: int) -> Event:
         """An event whose value is the RawSpectrum."""
+        if self.is_unplugged:
+            raise InstrumentError(f"{self._serial_number}: it is unplugged")
         if not self.accepts(integration_s) or averages < 1:
             raise InstrumentError(f"{self._serial_number}: cannot take {averages} exposures of {integration_s:g} s")
         return self._plant.env.process(self._integrate(integration_s, averages))
@@ -107,5 +111,7 @@ class VirtualSpectrometer:
         temperature_c = world.temperature_c + world.temperature_drift_k * self._temperature.at(start_s)
         dark_e_s = dark_current_e_s(detector, temperature_c) * self._dark_pattern
         charge_e = (light.brightness[:, None] * signal_e_s + dark_e_s) * integration_s
+        if detector.cosmic_rays_s:
+            add_cosmic_rays(detector, charge_e, integration_s, self._cosmic_rays)
         counts = digitise(detector, charge_e, self._offset_counts, world.noise_scale, self._noise)
         return RawSpectrum(counts, integration_s, averages)

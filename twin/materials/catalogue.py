@@ -1,5 +1,6 @@
 """The built-in recipes, joined by a user's."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -14,16 +15,17 @@ class MaterialsFile(Schema):
     materials: dict[str, Recipe]
 
 
-def load_catalogue(users_file: Path | None = None) -> dict[str, Recipe]:
+def load_catalogue(users_file: Path | None = None, shelves: Sequence[str] = ("granulates",)) -> dict[str, Recipe]:
     """A user's recipe replaces a built-in one of the same name."""
     own = _read(users_file) if users_file else {}
     replaced = {name.casefold() for name in own}
-    return {name: recipe for name, recipe in _built_in().items() if name.casefold() not in replaced} | own
+    built_in = {name: recipe for shelf in shelves for name, recipe in _built_in(shelf).items()}
+    return {name: recipe for name, recipe in built_in.items() if name.casefold() not in replaced} | own
 
 
 @cache
-def _built_in() -> dict[str, Recipe]:
-    return _read(Path(__file__).with_name("granulates.yaml"))
+def _built_in(shelf: str) -> dict[str, Recipe]:
+    return _read(Path(__file__).with_name(f"{shelf}.yaml"))
 
 
 def _read(path: Path) -> dict[str, Recipe]:

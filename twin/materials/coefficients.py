@@ -62,7 +62,7 @@ def draw_pellets(
         absorption += share * polymer_absorption_per_cm(name)
     for name, nominal_pct in recipe.additives_pct.items():
         amount_pct = nominal_pct * factor("water" if name == "water" else "additive")
-        additive_absorption, additive_scattering = _additive_per_cm(name)
+        additive_absorption, additive_scattering = additive_per_cm(name)
         absorption += amount_pct * additive_absorption
         scattering += amount_pct * additive_scattering
     return Pellets(absorption, scattering, recipe.thickness_mm / 10 * factor("thickness"))
@@ -75,7 +75,8 @@ def polymer_absorption_per_cm(name: str) -> Floats:
 
 
 @cache
-def _additive_per_cm(name: str) -> tuple[Floats, Floats]:
+def additive_per_cm(name: str) -> tuple[Floats, Floats]:
+    """Absorption and scattering by 1 % of it."""
     additive = constituents().additives[name]
     relative = 550 / WAVELENGTH_NM
     return (

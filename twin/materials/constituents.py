@@ -10,6 +10,21 @@ Band = tuple[Positive, Positive, NonNegative]
 """Centre in nm, full width at half height in nm, and height in 1/cm."""
 
 
+class MeltConstants(Schema):
+    density_g_cm3: Positive
+    solid_below_c: Positive
+    flow_test: tuple[Positive, Positive]
+    """The temperature in degrees Celsius and the load in kg at which its melt flow index is measured."""
+    usual_mfi_g_10min: Positive
+    flow_energy_kj_mol: Positive
+    comonomer_pct: NonNegative = 0
+    """The most that one of its grades holds of ethylene units or of mineral oil. Both look like PE."""
+    raman_strength: Positive
+    """The height of its strongest Raman band against that of PP."""
+    raman_bands: tuple[Band, ...]
+    """Centre and full width in 1/cm, and height against the strongest."""
+
+
 class Polymer(Schema):
     source: str
     refractive_index: Positive
@@ -49,3 +64,13 @@ class Constituents(Schema):
 def constituents() -> Constituents:
     document = Document(Path(__file__).with_name("constituents.yaml"))
     return document.validate(Constituents, document.data)
+
+
+class _Melts(Schema):
+    polymers: dict[str, MeltConstants]
+
+
+@cache
+def melt_constants() -> dict[str, MeltConstants]:
+    document = Document(Path(__file__).with_name("melts.yaml"))
+    return document.validate(_Melts, document.data).polymers

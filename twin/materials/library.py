@@ -13,6 +13,8 @@ from instruments.readings import Floats
 FRACTIONS_BELOW, PERCENT_ABOVE = 1.5, 3.0
 """Of a table's median. Between them it could be very bright samples in fractions, or black ones in per cent."""
 MAX_REFLECTANCE = 10.0
+LINE_SHAPE_MARGIN_NM = 15.0
+"""A pixel this close to the end of a measured range would see light from beyond it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,10 @@ class MeasuredLibrary:
     wavelength_nm: Floats
     """The range that every row covers."""
     scans: dict[str, Floats]
+
+    def covered_nm(self, wanted_nm: tuple[float, float]) -> tuple[float, float]:
+        first_nm, last_nm = map(float, self.wavelength_nm[[0, -1]])
+        return max(wanted_nm[0], first_nm + LINE_SHAPE_MARGIN_NM), min(wanted_nm[1], last_nm - LINE_SHAPE_MARGIN_NM)
 
     def taught_rows(self, material: str) -> range:
         """A fifth of the rows is held back, so that a run does not meet the scans that it was taught on."""

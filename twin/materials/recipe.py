@@ -30,6 +30,12 @@ class Recipe(Schema):
     diameter_mm: Annotated[float, Field(ge=1, le=6)] = 2.7
     lot_variation: Annotated[float, Field(ge=0, le=10)] = 1
     """How much its lots differ, against the usual."""
+    mfi_g_10min: Annotated[float, Field(ge=0.05, le=2000)] | None = None
+    """The melt flow index, at its main polymer's usual test conditions. Without it, that polymer's usual one."""
+    fluorescence: Scale = 1
+    """Under a 785 nm laser, against the usual."""
+    droplet_scale: Annotated[float, Field(ge=0.1, le=10)] = 1
+    """The size of the droplets in its molten blends, against the usual. A compatibiliser makes them smaller."""
     standard: bool = False
     """One of the materials that a station is taught when a scenario names none."""
 
@@ -50,6 +56,10 @@ class Recipe(Schema):
     @property
     def additives_pct(self) -> dict[str, float]:
         return {**self.pigments, **self.fillers, "water": self.moisture_pct}
+
+    @property
+    def main_polymer(self) -> str:
+        return max(self.polymers, key=self.polymers.__getitem__)
 
     @property
     def resin_fraction(self) -> float:

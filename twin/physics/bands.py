@@ -7,7 +7,7 @@ import numpy as np
 from instruments.readings import Floats
 
 
-def band_sum(axis: Floats, bands: Sequence[tuple[float, float, float]], lorentz_fraction: float) -> Floats:
+def band_sum(axis: Floats, bands: Sequence[tuple[float, float, float]] | Floats, lorentz_fraction: float) -> Floats:
     """Pseudo-Voigt bands, each given as centre, full width at half height, and height."""
     centre, width, height = np.reshape(bands, (-1, 3)).T
     squared = (2 * (axis[:, None] - centre) / width) ** 2

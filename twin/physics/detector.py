@@ -7,6 +7,8 @@ from numpy.polynomial.polynomial import polyval
 
 from instruments.readings import Floats, Ints
 
+COSMIC_RAY_E = 20_000.0  # assumed median
+
 
 @dataclass(frozen=True)
 class Detector:
@@ -33,6 +35,7 @@ class Detector:
     full_scale_counts: int = 65535
     min_integration_s: float = 0.001
     max_integration_s: float = 60.0
+    cosmic_rays_s: float = 0.0
 
     @property
     def wavelength_nm(self) -> Floats:
@@ -54,6 +57,13 @@ def line_shape(detector: Detector, grid_nm: Floats) -> tuple[Ints, Floats]:
 
 def dark_current_e_s(detector: Detector, temperature_c: float) -> float:
     return detector.dark_current_e_s * 2 ** ((temperature_c - 25) / detector.dark_doubling_k)
+
+
+def add_cosmic_rays(detector: Detector, charge_e: Floats, integration_s: float, rng: np.random.Generator) -> None:
+    """Each hit leaves its charge in a few neighbouring pixels of one exposure, which is a row."""
+    for _ in range(rng.poisson(detector.cosmic_rays_s * integration_s * len(charge_e))):
+        exposure, first, width = rng.integers((0, 0, 1), (*charge_e.shape, 4))
+        charge_e[exposure, first : first + width] += COSMIC_RAY_E * rng.lognormal() / width
 
 
 def digitise(

@@ -12,7 +12,7 @@ def fresnel_reflectance(refractive_index: float) -> float:
     return ((refractive_index - 1) / (refractive_index + 1)) ** 2
 
 
-def kubelka_munk(absorption: Floats, scattering: Floats, thickness: Floats) -> tuple[Floats, Floats]:
+def kubelka_munk(absorption: Floats, scattering: Floats, thickness: Floats | float) -> tuple[Floats, Floats]:
     """Reflectance and transmittance of a slab with no boundaries, for the two-flux K and S."""
     depth = np.maximum(np.sqrt(absorption * (absorption + 2 * scattering)) * thickness, 1e-9)
     # In terms of tanh(x) / x and exp(-x), which stay finite from a clear slab to an opaque one.

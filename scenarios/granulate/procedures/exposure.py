@@ -1,28 +1,15 @@
 """Choosing integration times."""
 
-import math
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from scenarios.granulate.settings import GranulateSettings
 
 SAFETY_FACTOR = 0.95  # from the paper
 
 
-class Exposure(NamedTuple):
-    integration_s: float
-    averages: int
-
-
 def optimal_integration_s(typical_s: float, peak_reflectance: float, limit_s: float) -> float:
     """The paper's optimiser: expose a sample until its brightest point is as bright as the white reference."""
     return min(SAFETY_FACTOR * typical_s / peak_reflectance, limit_s) if peak_reflectance > 0 else limit_s
-
-
-def filling(duration_s: float, longest_s: float, shortest_s: float) -> Exposure:
-    """The fewest equal exposures that fill `duration_s`."""
-    averages = math.ceil(duration_s / max(longest_s, shortest_s) - 1e-9)
-    return Exposure(max(duration_s / averages, shortest_s), averages)
 
 
 def scan_duration_s(optimal_s: Mapping[str, float], settings: GranulateSettings) -> float:

@@ -11,7 +11,7 @@ from instruments.readings import Spectra
 from scenarios.granulate.procedures.residue import ResidueWatch
 from scenarios.granulate.procedures.scanner import Scanner
 from scenarios.granulate.settings import GranulateSettings
-from scenarios.procedure import Surroundings
+from scenarios.procedure import Events, Surroundings
 
 ALARM_WINDOW_SCANS, ALARM_REJECTIONS = 7, 4
 """One odd scan is no foreign material."""
@@ -25,7 +25,7 @@ class Monitor:
         self._settings = settings
         self._rejections: deque[bool] = deque(maxlen=ALARM_WINDOW_SCANS)
         self._watch: ResidueWatch | None = None
-        self._raised: set[str] = set()
+        self._events = Events(around.record)
 
     def run(self, duration_s: float) -> None:
         clock = self._around.clock
@@ -40,12 +40,13 @@ class Monitor:
             scan_start_s, scan = clock.now_s(), self._scanner.scan()
             decision = {"fault": scan.fault} if scan.fault else self._decide(scan.spectrum)
             self._around.record("decision", {"scan_s": clock.now_s() - scan_start_s, **decision})
-            self._event("flagged", bool(scan.fault))
+            self._events.update("flagged", bool(scan.fault))
 
     def _hear(self, note: Note) -> None:
         """Any note ends the last watch. One that names an old and a new material starts another."""
         self._watch = None
-        self._raised -= {"clean", "residue", "refused"}
+        for name in ("clean", "residue", "refused"):
+            self._events.update(name, False)
         if "old" not in note.details:
             return
         names, old, new = self._analyser.names_, note.details["old"], note.details["new"]
@@ -60,14 +61,14 @@ class Monitor:
             else:
                 self._watch = watch
         self._around.record("watch", {"kind": note.kind, "old": old, "new": new, "refusal": refusal})
-        self._event("refused", bool(refusal))
+        self._events.update("refused", bool(refusal))
 
     def _decide(self, spectrum: Spectra) -> dict[str, Any]:
         analysis, names = self._analyser.analyse(spectrum), self._analyser.names_
         shares = analysis.shares(0, names)
         self._rejections.append(shares is None)
         is_foreign = sum(self._rejections) >= ALARM_REJECTIONS
-        self._event("foreign", is_foreign)
+        self._events.update("foreign", is_foreign)
         return {
             "fault": "",
             "shares_pct": shares and {name: 100 * share for name, share in shares.items()},
@@ -83,17 +84,11 @@ class Monitor:
     def _gauge(self, watch: ResidueWatch, spectrum: Spectra, analysis: Analysis) -> dict[str, Any]:
         share = float(self._analyser.residue(spectrum, analysis, *self._pair)[0])
         watch.add(share, bool(np.all((analysis.major == self._pair[1]) & ~analysis.is_rejected)))
-        self._event("clean", watch.is_clean)
-        self._event("residue", watch.is_found)
+        self._events.update("clean", watch.is_clean)
+        self._events.update("residue", watch.is_found)
         return {
             "residue_pct": 100 * share,
             "recent_residue_pct": 100 * watch.recent_share,
             "clean": watch.is_clean,
             "residue_found": watch.is_found,
         }
-
-    def _event(self, name: str, holds: bool) -> None:
-        """Recorded when its condition begins to hold."""
-        if holds and name not in self._raised:
-            self._around.record("event", {"name": name})
-        self._raised = self._raised | {name} if holds else self._raised - {name}

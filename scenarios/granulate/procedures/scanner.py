@@ -4,21 +4,17 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-import numpy as np
-
-from instruments.errors import InstrumentError
 from instruments.interfaces import Lamp, Spectrometer, Stage
 from instruments.readings import RawSpectrum, Spectra
-from scenarios.granulate.procedures.exposure import Exposure, filling, optimal_integration_s, scan_duration_s
+from scenarios.granulate.procedures.exposure import optimal_integration_s, scan_duration_s
 from scenarios.granulate.procedures.pattern import Point, scan_pattern
-from scenarios.granulate.procedures.referencing import take_references
 from scenarios.granulate.settings import GranulateSettings
 from scenarios.procedure import Surroundings
 from scenarios.references import Reference, axis_of, corrected
+from scenarios.referencing import FILAMENT_COOLING_S, Exposure, filling, pixels_within, take_darks, take_whites
 
 LOOKAHEAD_S = 1.0
 """Motion queued past the end of a scan, so that the probe keeps moving while the spectra are sent."""
-MIN_PIXELS = 16
 
 
 @dataclass(frozen=True)
@@ -36,12 +32,10 @@ class Scanner:
         self._lamp: Lamp = around.instruments["lamp"]
         self._spectrometers: dict[str, Spectrometer] = {role: around.instruments[role] for role in settings.ranges_nm}
         self._infos = {role: spectrometer.identify() for role, spectrometer in self._spectrometers.items()}
-        self._pixels = {}
-        for role, (low_nm, high_nm) in settings.ranges_nm.items():
-            wavelength_nm = self._infos[role].wavelength_nm
-            self._pixels[role] = np.flatnonzero((wavelength_nm >= low_nm) & (wavelength_nm <= high_nm))
-            if len(self._pixels[role]) < MIN_PIXELS:
-                raise InstrumentError(f"{role}: fewer than {MIN_PIXELS} pixels lie in {low_nm:g}-{high_nm:g} nm")
+        self._pixels = {
+            role: pixels_within(role, self._infos[role].wavelength_nm, span, "nm")
+            for role, span in settings.ranges_nm.items()
+        }
         self._references: dict[str, Reference] = {}
         self._destination, self._moving_until_s = settings.white_tile_mm, 0.0
         self._stage.home()
@@ -55,9 +49,13 @@ class Scanner:
         """Visit the white tile, and come back to the pattern, this fraction of the way round."""
         clock, settings = self._around.clock, self._settings
         self._travel_to(settings.white_tile_mm)
-        warm_up_s = settings.rewarm_s if self._references else settings.warm_up_s
-        self._references = take_references(
-            self._measure, self._lamp, clock, self._infos, self._pixels, settings, warm_up_s
+        self._lamp.switch(False)
+        clock.sleep(FILAMENT_COOLING_S)
+        darks = take_darks(self._measure, self._infos, self._pixels)
+        self._lamp.switch(True)
+        clock.sleep(settings.rewarm_s if self._references else settings.warm_up_s)
+        self._references = take_whites(
+            self._measure, self._infos, darks, settings.white_level, settings.max_integration_s
         )
         self.axis = axis_of(self._references)
         self.referenced_at_s = clock.now_s()

@@ -2,19 +2,14 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from algorithms.granulate.analysis import Analyser
-from instruments.errors import InputError
 from scenarios.granulate.model import Teaching, restored
 from scenarios.granulate.procedures.run import Monitor
 from scenarios.granulate.procedures.scanner import Scanner
 from scenarios.granulate.procedures.teach import Sample, teach
 from scenarios.granulate.settings import GranulateSettings
-from scenarios.model_file import StoredModel
+from scenarios.model_file import StoredModel, require_same_axis
 from scenarios.procedure import Surroundings
-
-AXIS_TOLERANCE_NM = 0.01
 
 
 class GranulateProcedures:
@@ -41,12 +36,7 @@ class GranulateProcedures:
 
     def load(self, model: StoredModel) -> StoredModel:
         teaching, here = Teaching.of(model), self._scanner.axis.wavelength_nm
-        taught = teaching.library.spectra.axis.wavelength_nm
-        if taught.shape != here.shape or not np.allclose(taught, here, rtol=0, atol=AXIS_TOLERANCE_NM):
-            raise InputError(
-                f"the model was taught on {', '.join(teaching.devices.values())}, whose wavelengths are not those of "
-                f"{', '.join(self._scanner.serial_numbers.values())}; teach again"
-            )
+        require_same_axis(model, teaching.library.spectra.axis.wavelength_nm, here, self._scanner.serial_numbers)
         if model.manifest["method"] != self._method:
             return self._fitted(teaching)
         restored(self._analyser, model)

@@ -1,20 +1,25 @@
-"""Taking dark and white references with the probe over the white tile."""
+"""Choosing a spectrometer's pixels and exposure, and taking its dark and white references."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from instruments.clock import Clock
 from instruments.errors import InstrumentError
-from instruments.interfaces import Lamp
-from instruments.readings import Ints, RawSpectrum, SpectrometerInfo
-from scenarios.granulate.procedures.exposure import Exposure, filling
-from scenarios.granulate.settings import GranulateSettings
+from instruments.readings import Floats, Ints, RawSpectrum, SpectrometerInfo
 from scenarios.references import SATURATED_ABOVE, Reference, linearised
+
+
+class Exposure(NamedTuple):
+    integration_s: float
+    averages: int
+
 
 Measure = Callable[[Mapping[str, Exposure]], dict[str, RawSpectrum]]
 
+MIN_PIXELS = 16
 WHITE_S = 6.0
 """Longer than a scan, because a reference's noise stays in every scan that uses it."""
 LONG_DARK = Exposure(1.0, 4)
@@ -24,24 +29,39 @@ LEAST_WHITE = 0.002
 """Of full scale, at the dimmest pixel that is used."""
 
 
-def take_references(
-    measure: Measure,
-    lamp: Lamp,
-    clock: Clock,
-    infos: Mapping[str, SpectrometerInfo],
-    pixels: Mapping[str, Ints],
-    settings: GranulateSettings,
-    warm_up_s: float,
+def filling(duration_s: float, longest_s: float, shortest_s: float) -> Exposure:
+    """The fewest equal exposures that fill `duration_s`."""
+    averages = math.ceil(duration_s / max(longest_s, shortest_s) - 1e-9)
+    return Exposure(max(duration_s / averages, shortest_s), averages)
+
+
+def pixels_within(role: str, axis: Floats, span: tuple[float, float], unit: str) -> Ints:
+    pixels = np.flatnonzero((axis >= span[0]) & (axis <= span[1]))
+    if len(pixels) < MIN_PIXELS:
+        raise InstrumentError(f"{role}: fewer than {MIN_PIXELS} pixels lie in {span[0]:g}-{span[1]:g} {unit}")
+    return pixels
+
+
+def take_darks(
+    measure: Measure, infos: Mapping[str, SpectrometerInfo], pixels: Mapping[str, Ints]
 ) -> dict[str, Reference]:
-    lamp.switch(False)
-    clock.sleep(FILAMENT_COOLING_S)
+    """With the light off. Until a white is added, these give counts a second."""
     short = measure({role: Exposure(info.min_integration_s, SHORT_DARK_AVERAGES) for role, info in infos.items()})
     long = measure(dict.fromkeys(infos, LONG_DARK))
-    darks = {role: _dark_reference(role, infos[role], pixels[role], short[role], long[role]) for role in infos}
-    lamp.switch(True)
-    clock.sleep(warm_up_s)
+    return {role: _dark_reference(role, infos[role], pixels[role], short[role], long[role]) for role in infos}
 
-    typical_s = {role: _typical_integration_s(measure, role, darks[role], infos[role], settings) for role in infos}
+
+def take_whites(
+    measure: Measure,
+    infos: Mapping[str, SpectrometerInfo],
+    darks: Mapping[str, Reference],
+    level: float,
+    longest_s: float,
+) -> dict[str, Reference]:
+    """Exposed until the brightest pixel reaches `level`, a fraction of full scale."""
+    typical_s = {
+        role: _typical_integration_s(measure, role, darks[role], infos[role], level, longest_s) for role in infos
+    }
     whites = measure({role: filling(WHITE_S, typical_s[role], infos[role].min_integration_s) for role in infos})
     references = {}
     for role, white in whites.items():
@@ -79,12 +99,12 @@ def _dark_reference(
 
 
 def _typical_integration_s(
-    measure: Measure, role: str, dark: Reference, info: SpectrometerInfo, settings: GranulateSettings
+    measure: Measure, role: str, dark: Reference, info: SpectrometerInfo, level: float, longest_s: float
 ) -> float:
-    """The time at which the white tile reaches `white_level`, approached from below."""
-    integration_s, longest_s = info.min_integration_s, min(settings.max_integration_s, info.max_integration_s)
+    """The time at which the white reaches `level`, approached from below."""
+    integration_s, longest_s = info.min_integration_s, min(longest_s, info.max_integration_s)
     for _ in range(2):
         peak_counts_s = dark.counts_s(measure({role: Exposure(integration_s, 1)})[role]).max()
-        wanted_s = settings.white_level * info.full_scale_counts / max(peak_counts_s + dark.dark_counts_s.max(), 1)
+        wanted_s = level * info.full_scale_counts / max(peak_counts_s + dark.dark_counts_s.max(), 1)
         integration_s = float(np.clip(wanted_s, info.min_integration_s, longest_s))
     return integration_s
