@@ -1,0 +1,86 @@
+"""What every method of the melt station takes and gives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator
+
+from instruments.readings import Bools, Floats, Ints
+
+BySensor = Mapping[str, Floats]
+"""`nir` is absorbance over nm, and `raman` is counts a second over 1/cm. A scan is a row; one that failed is NaN."""
+Arrays = Mapping[str, NDArray[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    axes: BySensor
+    spectra: BySensor
+    share_pct: Floats
+    """Of the first component, by mass."""
+    blend: Ints
+    """Scans of one physical sample have one number."""
+
+    def __getitem__(self, rows: Ints | Bools) -> "Calibration":
+        spectra = {sensor: values[rows] for sensor, values in self.spectra.items()}
+        return Calibration(self.axes, spectra, self.share_pct[rows], self.blend[rows])
+
+    def of_sensor(self, sensor: str) -> "Calibration":
+        return Calibration({sensor: self.axes[sensor]}, {sensor: self.spectra[sensor]}, self.share_pct, self.blend)
+
+
+@dataclass(frozen=True, eq=False)
+class Opinion:
+    """What one sensor makes of each scan."""
+
+    share_pct: Floats
+    misfit: Floats
+    """Above 1, the spectrum is outside the calibration."""
+    is_used: Bools
+    signature: Floats
+    """What the blend does not explain, in units of its usual scatter. It moves when a grade changes."""
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    share_pct: Floats
+    """NaN where the method gives none."""
+    half_width_pct: Floats
+    """Of the 95 % interval. NaN from a method that has none."""
+    opinions: Mapping[str, Opinion] = field(default_factory=dict)
+
+    @classmethod
+    def bare(cls, share_pct: Floats) -> Self:
+        return cls(share_pct, np.full_like(share_pct, np.nan))
+
+
+class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
+    axes_: BySensor
+
+    @abstractmethod
+    def fit(self, calibration: Calibration) -> Self: ...
+
+    def estimate(self, spectra: BySensor) -> Estimates:
+        for sensor, axis in self.axes_.items():
+            if spectra[sensor].shape[1:] != axis.shape:
+                raise ValueError(
+                    f"{sensor}: the spectra have shape {spectra[sensor].shape}, the model {len(axis)} points"
+                )
+        return self._estimate(spectra)
+
+    def predict(self, spectra: BySensor) -> Floats:
+        return self.estimate(spectra).share_pct
+
+    def to_arrays(self) -> Arrays:
+        return {}
+
+    def restore(self, calibration: Calibration, arrays: Arrays) -> Self:
+        """Undo `to_arrays`. A method that stores nothing is fitted again."""
+        return self.fit(calibration)
+
+    @abstractmethod
+    def _estimate(self, spectra: BySensor) -> Estimates: ...

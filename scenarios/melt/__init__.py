@@ -1,0 +1,1 @@
+"""The melt station's scenario sections, procedures and scorers."""

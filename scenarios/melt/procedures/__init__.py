@@ -1,0 +1,1 @@
+"""What the melt station does with its instruments."""

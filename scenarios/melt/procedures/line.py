@@ -1,0 +1,79 @@
+"""The extruder and the probes, started and run together."""
+
+from collections.abc import Callable, Mapping
+
+from instruments.errors import InstrumentError
+from instruments.interfaces import Note
+from scenarios.melt.procedures.extrusion import Extrusion
+from scenarios.melt.procedures.probes import LONGEST_PART_S, Probes, Scan
+from scenarios.melt.settings import MeltSettings
+from scenarios.procedure import Surroundings
+
+NO_MELT = "no melt in the cell"
+
+
+class Line:
+    """The laser is on only while the screw turns, because it would scorch a melt that stands still."""
+
+    def __init__(self, around: Surroundings, settings: MeltSettings) -> None:
+        self._around = around
+        self._settings = settings
+        self.extrusion = Extrusion(around, settings)
+        self.probes = Probes(around, settings)
+        self._has_started = False
+
+    def load(self, text: str, feed_pct: Mapping[str, float] | None, purge_s: float) -> None:
+        """Have the feeders set, and extrude until only that feed is in the cell. The first load starts from cold."""
+        if not self._has_started:
+            self.probes.take_darks()
+            self.extrusion.heat_up()
+            self.probes.take_white()
+        self._around.operator.ask(Note("load", text, {"feed_pct": feed_pct}))
+        if not self._has_started:
+            if obstacle := self.extrusion.start():
+                raise InstrumentError(f"the extruder cannot start: {obstacle.cause}")
+            self._has_started = True
+            self.probes.switch_on()
+            self.probes.wait_for_laser(self._extrude)
+        self._extrude(purge_s)
+
+    def scan(self) -> tuple[Scan, str]:
+        """With the reason why the scan is void, if there is one."""
+        scan = self.probes.scan(self._check_pressure)
+        self._check_all()
+        if trip := self.extrusion.trip:
+            return scan, trip.cause
+        return scan, NO_MELT * (self.extrusion.pressure_bar < self._settings.min_pressure_bar)
+
+    def resume(self) -> bool:
+        """After the operator's word, and only if the interlocks allow it."""
+        if self.extrusion.trip and self.extrusion.start():
+            return False
+        self.probes.switch_on()
+        return True
+
+    def require_running(self) -> None:
+        if trip := self.extrusion.trip:
+            raise InstrumentError(f"the extruder was stopped: {trip.cause}")
+
+    def _extrude(self, duration_s: float) -> None:
+        clock = self._around.clock
+        end_s, polls = clock.now_s() + duration_s, 0
+        while (left_s := end_s - clock.now_s()) > 1e-6:
+            clock.sleep(min(left_s, LONGEST_PART_S))
+            self._check_pressure()
+            if (polls := polls + 1) % 3 == 0:
+                self._check_all()
+            self.require_running()
+
+    def _check_pressure(self) -> None:
+        self._guarded(self.extrusion.check_pressure)
+
+    def _check_all(self) -> None:
+        self._guarded(self.extrusion.check_all)
+
+    def _guarded(self, check: Callable[[], None]) -> None:
+        if not self.extrusion.trip:
+            check()
+            if self.extrusion.trip:
+                self.probes.switch_off()

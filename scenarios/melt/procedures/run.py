@@ -1,0 +1,94 @@
+"""The `run` procedure: estimate the blend at each scan, and watch for changes and faults."""
+
+import math
+from collections import deque
+from typing import Any
+
+import numpy as np
+
+from algorithms.melt.changes import ChangeWatch, ShiftWatch
+from algorithms.melt.estimation import Estimator
+from instruments.readings import Floats
+from scenarios.melt.model import Teaching
+from scenarios.melt.procedures.line import NO_MELT, Line
+from scenarios.melt.procedures.probes import Scan
+from scenarios.melt.settings import MeltSettings
+from scenarios.procedure import Events, Surroundings
+
+OUTSIDE = "outside the calibration"
+TRIPS = ("over_pressure", "temperature_alarm", "sensor_break", "drive_fault")
+ALARM_WINDOW_SCANS, ALARM_SCANS = 5, 3
+"""Each scan carries its own flags, but one odd scan is no event."""
+LEAST_PRESSURE_SCATTER = 1e-3
+
+
+class Monitor:
+    def __init__(
+        self, around: Surroundings, line: Line, estimator: Estimator, teaching: Teaching, settings: MeltSettings
+    ) -> None:
+        self._around = around
+        self._line = line
+        self._estimator = estimator
+        self._settings = settings
+        self._events = Events(around.record)
+        self._changes = ChangeWatch(settings.tolerance_pct, settings.target_pct)
+        self._pressure_watch = ShiftWatch()
+        blends, log_bar = teaching.calibration.blend, np.log(teaching.pressure_bar.clip(0.1))
+        scatter = np.sqrt(np.mean([log_bar[blends == blend].var() for blend in np.unique(blends)]))
+        self._pressure_scatter = max(float(scatter), LEAST_PRESSURE_SCATTER)
+        self._recent: deque[dict[str, bool]] = deque(maxlen=ALARM_WINDOW_SCANS)
+        self._may_resume = False
+
+    def run(self, duration_s: float) -> None:
+        clock = self._around.clock
+        start_s = clock.now_s()
+        while (elapsed_s := clock.now_s() - start_s) < duration_s:
+            self._around.progress("running", elapsed_s / duration_s)
+            self._may_resume |= any(note.kind == "mended" for note in self._around.operator.announcements())
+            if self._may_resume:
+                self._may_resume = not self._line.resume()
+            scan_start_s, (scan, void) = clock.now_s(), self._line.scan()
+            decision = self._decide(scan, void)
+            self._around.record("decision", {"scan_s": clock.now_s() - scan_start_s, **decision})
+            self._raise_events(decision)
+
+    def _decide(self, scan: Scan, void: str) -> dict[str, Any]:
+        spectra = {sensor: np.full_like(row, np.nan) if void else row for sensor, row in scan.spectra.items()}
+        estimates, faults = self._estimator.estimate(spectra), dict(scan.faults)
+        share_pct, signatures = float(estimates.share_pct[0]), dict[str, Floats]()
+        for sensor, opinion in estimates.opinions.items():
+            signatures[sensor] = np.where(opinion.is_used[0], opinion.signature[0], np.nan)
+            if not (void or opinion.is_used[0]):
+                faults.setdefault(sensor, OUTSIDE)
+        self._changes.add(share_pct, signatures)
+        pressure_bar = math.nan if void else max(self._line.extrusion.pressure_bar, 0.1)
+        return {
+            "share_pct": share_pct,
+            "half_width_pct": estimates.half_width_pct[0],
+            "void": void,
+            "faults": faults,
+            "by_sensor_pct": {sensor: opinion.share_pct[0] for sensor, opinion in estimates.opinions.items()},
+            "misfit": {sensor: opinion.misfit[0] for sensor, opinion in estimates.opinions.items()},
+            "level_pct": self._changes.level_pct,
+            "grade_shift": self._changes.shift,
+            "pressure_shift": self._pressure_watch.shift(np.log([pressure_bar]) / self._pressure_scatter),
+        }
+
+    def _raise_events(self, decision: dict[str, Any]) -> None:
+        trip, faults, has_estimate = self._line.extrusion.trip, decision["faults"], math.isfinite(decision["share_pct"])
+        for name in TRIPS:
+            self._events.update(name, bool(trip and trip.event == name))
+        self._events.update("laser_lost", not trip and faults.get("raman", "").startswith("laser"))
+        self._events.update("blend_change", self._changes.blend_has_changed)
+        self._events.update("grade_change", self._changes.grade_has_changed)
+        self._recent.append(
+            {
+                "pressure_change": decision["pressure_shift"] > 1,
+                "no_melt": decision["void"] == NO_MELT,
+                "outside_calibration": OUTSIDE in faults.values(),
+                "one_sensor": has_estimate and bool(faults),
+                "no_estimate": not has_estimate,
+            }
+        )
+        for name in self._recent[-1]:
+            self._events.update(name, sum(conditions[name] for conditions in self._recent) >= ALARM_SCANS)

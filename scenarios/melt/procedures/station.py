@@ -1,0 +1,62 @@
+"""The melt station's two procedures, around one line."""
+
+from collections.abc import Sequence
+
+from algorithms.melt.estimation import Estimator
+from scenarios.melt.model import FITTED, Teaching
+from scenarios.melt.procedures.line import Line
+from scenarios.melt.procedures.run import Monitor
+from scenarios.melt.procedures.teach import teach
+from scenarios.melt.settings import MeltSettings
+from scenarios.model_file import StoredModel, require_same_axis
+from scenarios.procedure import Surroundings
+
+FIRST_PURGE = 2
+"""Times `settle_s`, because the first feed can be far from the last calibration blend."""
+
+
+class MeltProcedures:
+    """Both `teach` and `load` end in steady production, which is time zero."""
+
+    def __init__(
+        self,
+        around: Surroundings,
+        settings: MeltSettings,
+        method: str,
+        estimator: Estimator,
+        lesson: tuple[Sequence[str], Sequence[float], int],
+    ) -> None:
+        self._around = around
+        self._settings = settings
+        self._method = method
+        self._estimator = estimator
+        self._lesson = lesson
+        self._line = Line(around, settings)
+
+    def teach(self) -> StoredModel:
+        self._teaching = teach(self._around, self._line, self._settings, *self._lesson)
+        model = self._fitted()
+        self._begin_production()
+        return model
+
+    def load(self, model: StoredModel) -> StoredModel:
+        self._teaching, probes = Teaching.of(model), self._line.probes
+        for sensor, axis in probes.axes.items():
+            require_same_axis(model, self._teaching.calibration.axes[sensor], axis, probes.serial_numbers)
+        if model.manifest["method"] == self._method:
+            self._estimator.restore(self._teaching.calibration, model.arrays_under(FITTED))
+        else:
+            model = self._fitted()
+        self._begin_production()
+        return model
+
+    def run(self, duration_s: float) -> None:
+        Monitor(self._around, self._line, self._estimator, self._teaching, self._settings).run(duration_s)
+
+    def _fitted(self) -> StoredModel:
+        self._around.progress("fitting", 0)
+        return self._teaching.stored(self._method, self._estimator.fit(self._teaching.calibration))
+
+    def _begin_production(self) -> None:
+        self._around.progress("purging", 0)
+        self._line.load("Load the first production feed.", None, FIRST_PURGE * self._settings.settle_s)

@@ -1,0 +1,26 @@
+"""A motor on a variable-frequency drive."""
+
+from instruments.readings import DriveStatus
+from twin.plant import Plant
+
+RAMP_RPM_S = 25.0  # assumed
+
+
+class VirtualDrive:
+    def __init__(self, plant: Plant) -> None:
+        self._plant = plant
+        self._wanted_rpm = self._from_rpm = self._changed_at_s = 0.0
+
+    def run(self, speed_rpm: float) -> None:
+        self._from_rpm, self._changed_at_s, self._wanted_rpm = self.speed_rpm(), self._plant.now_s(), speed_rpm
+
+    def stop(self) -> None:
+        self.run(0)
+        self._plant.sleep(self._from_rpm / RAMP_RPM_S + 1e-6)
+
+    def status(self) -> DriveStatus:
+        return DriveStatus(self.speed_rpm())
+
+    def speed_rpm(self) -> float:
+        reach_rpm = RAMP_RPM_S * (self._plant.now_s() - self._changed_at_s)
+        return min(max(self._wanted_rpm, self._from_rpm - reach_rpm), self._from_rpm + reach_rpm)

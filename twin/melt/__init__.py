@@ -1,0 +1,1 @@
+"""The melt station's twin."""
