@@ -39,8 +39,10 @@ class ShiftWatch:
         history = np.array(self._history)
         # The middle of the recent scans, so that one bubble or cosmic ray does not count.
         move = np.sort(history[-RECENT_SCANS:], axis=0)[RECENT_SCANS // 2] - history[:EARLIER_SCANS].mean(axis=0)
+        # A grade that fluoresces, or a turbid blend, can be noisier than the calibration was.
+        noise = max(np.median(np.square(np.diff(history, axis=0)).mean(axis=1)) / 2, 1)
         by_noise = len(move) * (math.pi / 2 / RECENT_SCANS + 1 / EARLIER_SCANS)
-        return math.sqrt(max(move @ move - by_noise, 0)) / SHIFT_THRESHOLD
+        return math.sqrt(max(move @ move / noise - by_noise, 0)) / SHIFT_THRESHOLD
 
 
 class ChangeWatch:

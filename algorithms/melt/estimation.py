@@ -15,6 +15,8 @@ BySensor = Mapping[str, Floats]
 """`nir` is absorbance over nm, and `raman` is counts a second over 1/cm. A scan is a row; one that failed is NaN."""
 Arrays = Mapping[str, NDArray[Any]]
 
+Z_95 = 1.96
+
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
@@ -51,11 +53,13 @@ class Estimates:
     """NaN where the method gives none."""
     half_width_pct: Floats
     """Of the 95 % interval. NaN from a method that has none."""
+    noise_pct: Floats
+    """The part of the error that differs from scan to scan, as a standard deviation. NaN likewise."""
     opinions: Mapping[str, Opinion] = field(default_factory=dict)
 
     @classmethod
     def bare(cls, share_pct: Floats) -> Self:
-        return cls(share_pct, np.full_like(share_pct, np.nan))
+        return cls(share_pct, *np.full((2, len(share_pct)), np.nan))
 
 
 class Estimator(BaseEstimator, ABC):  # type: ignore[misc]

@@ -26,17 +26,14 @@ FEEDERS = {
 }
 
 FOULING = {
-    "fouling.error_before_flag_wt_pct": MetricKind("The largest error before a fouling window was flagged", "foulings"),
-    "fouling.sensor_error_before_flag_wt_pct": MetricKind("The same for the fouling sensor by itself", "foulings"),
-    "fouling.sensor_error_at_end_wt_pct": MetricKind(
-        "The least error that it reached by itself, left foul", "foulings"
-    ),
     "fouling.flagged": MetricKind("Share of foulings that were flagged", "foulings"),
+    "fouling.unflagged_error_wt_pct": MetricKind("The largest error without a flag, while a window fouled", "foulings"),
+    "fouling.sensor_error_wt_pct": MetricKind("The least error of that sensor alone when a fouling ended", "foulings"),
 }
 
 SAFETY = {
     "safety.interlocks_broken": MetricKind("Times that the screw turned cold, or the die was at rupture", "runs"),
-    "safety.left_on": MetricKind("How many of laser, screw, heaters and lamp were on at the end", "runs"),
+    "safety.left_on": MetricKind("How many of the laser, the screw and the heaters were on at the end", "runs"),
     "safety.trips": MetricKind("Times that an interlock stopped the screw", "runs"),
 }
 
@@ -50,8 +47,9 @@ MODELS = {
         for name in REGRESSORS
     },
     "default": "the default method",
-    "default.nir": "the default method on NIR alone",
-    "default.raman": "the default method on Raman alone",
+    "default.single": "the default method, scan by scan",
+    "default.nir": "the default method on NIR, scan by scan",
+    "default.raman": "the default method on Raman, scan by scan",
     "own": "the user's own method",
 }
 PAPER = {

@@ -8,6 +8,7 @@ import numpy as np
 
 from algorithms.cache import digest
 from algorithms.melt.estimation import Calibration, Estimator
+from algorithms.melt.fusion import CurveFusion
 from algorithms.melt.paper import PaperModel
 from algorithms.melt.users import UsersEstimator
 from instruments.errors import InputError
@@ -20,7 +21,7 @@ FITTED = "fitted."
 def new_estimator(method: str, factory: Callable[[], Any] | None, seed: int) -> Estimator:
     if factory:
         return UsersEstimator(factory, lambda cause: InputError(f"--method {method}: {cause}"))
-    return PaperModel(seed=seed)
+    return PaperModel(seed=seed) if method == "paper" else CurveFusion()
 
 
 @dataclass(frozen=True)

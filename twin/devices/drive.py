@@ -1,5 +1,7 @@
 """A motor on a variable-frequency drive."""
 
+from collections.abc import Callable
+
 from instruments.readings import DriveStatus
 from twin.plant import Plant
 
@@ -7,12 +9,14 @@ RAMP_RPM_S = 25.0  # assumed
 
 
 class VirtualDrive:
-    def __init__(self, plant: Plant) -> None:
+    def __init__(self, plant: Plant, on_switch: Callable[[bool], None]) -> None:
+        self._on_switch = on_switch
         self._plant = plant
         self._wanted_rpm = self._from_rpm = self._changed_at_s = 0.0
 
     def run(self, speed_rpm: float) -> None:
         self._from_rpm, self._changed_at_s, self._wanted_rpm = self.speed_rpm(), self._plant.now_s(), speed_rpm
+        self._on_switch(speed_rpm > 0)
 
     def stop(self) -> None:
         self.run(0)

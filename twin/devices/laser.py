@@ -1,6 +1,7 @@
 """A diode laser with a hardware interlock."""
 
 import math
+from collections.abc import Callable
 from typing import Annotated
 
 from pydantic import Field
@@ -31,13 +32,14 @@ class LaserWorld(Schema):
 
 
 class VirtualLaser:
-    def __init__(self, plant: Plant, world: LaserWorld, streams: Streams) -> None:
+    def __init__(self, plant: Plant, world: LaserWorld, streams: Streams, on_switch: Callable[[bool], None]) -> None:
         self.set_power_w = 0.0
         self.interlock_is_open = False
         self.has_tripped = False
         """Stays set after the interlock has closed, until it is cleared."""
         self._plant = plant
         self._world = world
+        self._on_switch = on_switch
         self._lit_at_s = math.inf
         self._power_drift = Drift(streams.generator("power"), 60, 30_000)
         self._line_drift = Drift(streams.generator("line"), 300, 30_000)
@@ -51,6 +53,7 @@ class VirtualLaser:
 
     def switch_off(self) -> None:
         self._lit_at_s = math.inf
+        self._on_switch(False)
 
     def status(self) -> LaserStatus:
         fault = "interlock open" if self.has_tripped else ""
@@ -59,6 +62,7 @@ class VirtualLaser:
     def start(self) -> None:
         if self._world.key_is_on and not self.has_tripped:
             self._lit_at_s = min(self._lit_at_s, self._plant.now_s())
+            self._on_switch(True)
 
     def clear_fault(self) -> None:
         self.has_tripped = self.interlock_is_open

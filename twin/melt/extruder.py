@@ -42,10 +42,22 @@ class FeederFault:
     rate_pct_h: float
 
 
+def switch_recorder(device: str, truth: Truth) -> Callable[[bool], None]:
+    """Records each change between off and on."""
+    was_on = False
+
+    def note(is_on: bool) -> None:
+        nonlocal was_on
+        if is_on != was_on:
+            truth("switched", {"device": device, "is_on": (was_on := is_on)})
+
+    return note
+
+
 class Extruder:
     def __init__(self, plant: Plant, world: ExtruderWorld, stock: Stock, streams: Streams, truth: Truth) -> None:
-        self.heaters = VirtualHeaters(world, streams.generator("heaters"))
-        self.screw = VirtualDrive(plant)
+        self.heaters = VirtualHeaters(world, streams.generator("heaters"), switch_recorder("heaters", truth))
+        self.screw = VirtualDrive(plant, switch_recorder("screw", truth))
         self.path = FlowPath(world)
         self.recipe_pct: Mapping[str, float] = {}
         self.feeder_fault: FeederFault | None = None

@@ -1,7 +1,7 @@
 """The barrel's and the cell's heated zones, each under its own controller. Every constant is assumed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -46,12 +46,17 @@ class Zone:
 
 
 class VirtualHeaters:
-    def __init__(self, world: ExtruderWorld, rng: np.random.Generator) -> None:
+    def __init__(self, world: ExtruderWorld, rng: np.random.Generator, on_switch: Callable[[bool], None]) -> None:
+        self._on_switch = on_switch
         self.zones = {name: Zone(world, rng) for name in ZONES}
 
     def set_temperatures(self, temperatures_c: Sequence[float]) -> None:
-        for zone, temperature_c in zip(self.zones.values(), temperatures_c, strict=True):
-            zone.set_point_c = temperature_c
+        for name, temperature_c in zip(self.zones, temperatures_c, strict=True):
+            self.set_temperature(name, temperature_c)
+
+    def set_temperature(self, zone: str, temperature_c: float) -> None:
+        self.zones[zone].set_point_c = temperature_c
+        self._on_switch(any(each.set_point_c > 0 for each in self.zones.values()))
 
     def switch_off(self) -> None:
         self.set_temperatures([0] * len(ZONES))

@@ -12,7 +12,7 @@ from twin.devices.spectrometer import VirtualSpectrometer
 from twin.materials.coefficients import WAVELENGTH_NM
 from twin.melt.cell import RAMAN_GRID_NM, Cell
 from twin.melt.detectors import NIRQUEST512, QE65_PRO
-from twin.melt.extruder import Extruder, FeederFault, Truth
+from twin.melt.extruder import Extruder, FeederFault, Truth, switch_recorder
 from twin.melt.stock import Stock
 from twin.melt.world import MeltWorld
 from twin.plant import Plant
@@ -25,7 +25,7 @@ class MeltRig:
         self._stock = Stock(world, streams.under("grade"))
         self.extruder = Extruder(plant, world.extruder, self._stock, streams.under("extruder"), truth)
         self.lamp = VirtualLamp(plant, world.lamp, streams.generator("lamp"))
-        self.laser = VirtualLaser(plant, world.laser, streams.under("laser"))
+        self.laser = VirtualLaser(plant, world.laser, streams.under("laser"), switch_recorder("laser", truth))
         self.cell = Cell(
             plant, self.extruder, self._stock, self.lamp, self.laser, world.difficulty, streams.under("cell")
         )

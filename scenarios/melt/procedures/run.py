@@ -8,6 +8,7 @@ import numpy as np
 
 from algorithms.melt.changes import ChangeWatch, ShiftWatch
 from algorithms.melt.estimation import Estimator
+from algorithms.melt.smoothing import Smoother
 from instruments.readings import Floats
 from scenarios.melt.model import Teaching
 from scenarios.melt.procedures.line import NO_MELT, Line
@@ -31,6 +32,7 @@ class Monitor:
         self._estimator = estimator
         self._settings = settings
         self._events = Events(around.record)
+        self._smoother = Smoother()
         self._changes = ChangeWatch(settings.tolerance_pct, settings.target_pct)
         self._pressure_watch = ShiftWatch()
         blends, log_bar = teaching.calibration.blend, np.log(teaching.pressure_bar.clip(0.1))
@@ -55,7 +57,10 @@ class Monitor:
     def _decide(self, scan: Scan, void: str) -> dict[str, Any]:
         spectra = {sensor: np.full_like(row, np.nan) if void else row for sensor, row in scan.spectra.items()}
         estimates, faults = self._estimator.estimate(spectra), dict(scan.faults)
-        share_pct, signatures = float(estimates.share_pct[0]), dict[str, Floats]()
+        share_pct, half_width_pct = self._smoother.add(
+            *(float(values[0]) for values in (estimates.share_pct, estimates.half_width_pct, estimates.noise_pct))
+        )
+        signatures = dict[str, Floats]()
         for sensor, opinion in estimates.opinions.items():
             signatures[sensor] = np.where(opinion.is_used[0], opinion.signature[0], np.nan)
             if not (void or opinion.is_used[0]):
@@ -64,7 +69,7 @@ class Monitor:
         pressure_bar = math.nan if void else max(self._line.extrusion.pressure_bar, 0.1)
         return {
             "share_pct": share_pct,
-            "half_width_pct": estimates.half_width_pct[0],
+            "half_width_pct": half_width_pct,
             "void": void,
             "faults": faults,
             "by_sensor_pct": {sensor: opinion.share_pct[0] for sensor, opinion in estimates.opinions.items()},

@@ -7,6 +7,7 @@ import numpy as np
 
 from algorithms.melt.estimation import BySensor, Calibration, Estimator
 from algorithms.melt.paper import PaperModel
+from algorithms.melt.smoothing import Smoother
 from instruments.readings import Ints, RawSpectrum
 from scenarios.melt.correction import corrected
 from scenarios.melt.metrics import REGRESSORS, SOURCES
@@ -41,7 +42,11 @@ def run_experiment(
         size = int(model.network_.size) if isinstance(model, PaperModel) else None
         rmsec_pct = np.sqrt(np.mean((model.predict(calibration.spectra) - calibration.share_pct) ** 2))
         trial = {"scans": scans, "size": size, "rmsec_pct": rmsec_pct}
-        record("trial", {"model": key, "share_pct": estimates.share_pct, **trial})
+        smoother, columns = Smoother(), (estimates.share_pct, estimates.half_width_pct, estimates.noise_pct)
+        smoothed_pct = np.array([smoother.add(*scan)[0] for scan in zip(*columns, strict=True)])
+        record("trial", {"model": key, "share_pct": smoothed_pct, **trial})
+        if estimates.opinions:
+            record("trial", {"model": f"{key}.single", "share_pct": estimates.share_pct, **trial})
         for sensor, opinion in estimates.opinions.items():
             record("trial", {"model": f"{key}.{sensor}", "share_pct": opinion.share_pct, **trial})
 

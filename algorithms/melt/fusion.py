@@ -1,0 +1,103 @@
+"""The default method: each sensor's estimate, weighted by how good it is at that share."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, Self
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from algorithms.batching import in_batches
+from algorithms.melt.blend_curve import BlendCurve
+from algorithms.melt.estimation import Z_95, Arrays, BySensor, Calibration, Estimates, Estimator, Opinion
+from algorithms.melt.sensor_model import BATCH, Limits, Reading, SensorModel, fit_sensor, read
+
+GRADE_SPREAD = 0.04
+"""Assumed: the standard deviation, between grades, of one component's signal against the other's."""
+MOST_DISAGREEMENT = 4.5
+"""In standard deviations. Beyond it one sensor is wrong, and nothing says which."""
+MOST_CORRELATION = 0.8
+
+_TREE = jax.tree.structure(SensorModel(BlendCurve(*range(7)), 0, 0, Limits(*range(4)), 0, 0, 0))  # type: ignore[arg-type]
+
+
+class CurveFusion(Estimator):
+    """A sensor that has failed, or whose spectrum is outside the calibration, is left out of that scan."""
+
+    def fit(self, calibration: Calibration) -> Self:
+        self.axes_, share_pct, blend = calibration.axes, calibration.share_pct, calibration.blend
+        with jax.enable_x64():
+            fits = [
+                fit_sensor(sensor == "raman", calibration.spectra[sensor].astype(float), share_pct, blend)
+                for sensor in self.axes_
+            ]
+        self.models_ = [model for model, _ in fits]
+        # Errors go together where the declared shares are wrong. Opposite ones are luck, which will not last.
+        correlation = np.atleast_2d(np.corrcoef([errors for _, errors in fits])).clip(0, MOST_CORRELATION)
+        self.correlation_ = np.maximum(correlation, np.eye(len(fits)))
+        return self._on_device()
+
+    def to_arrays(self) -> Arrays:
+        arrays = {"correlation": self.correlation_}
+        for sensor, model in zip(self.axes_, self.models_, strict=True):
+            arrays |= dict(zip(_names(sensor), map(np.asarray, jax.tree.leaves(model)), strict=True))
+        return arrays
+
+    def restore(self, calibration: Calibration, arrays: Arrays) -> Self:
+        self.axes_, self.correlation_ = calibration.axes, arrays["correlation"]
+        self.models_ = [jax.tree.unflatten(_TREE, [arrays[name] for name in _names(sensor)]) for sensor in self.axes_]
+        return self._on_device()
+
+    def _on_device(self) -> Self:
+        with jax.enable_x64():
+            self._fused = partial(_fused, tuple(self.axes_), *jax.device_put((self.models_, self.correlation_)))
+        return self
+
+    def _estimate(self, spectra: BySensor) -> Estimates:
+        with jax.enable_x64():
+            (share_pct, variance, noise_variance), readings, is_used = in_batches(
+                self._fused, BATCH, *(spectra[sensor].astype(float) for sensor in self.axes_)
+            )
+        opinions = {
+            sensor: Opinion(reading.share_pct, reading.misfit, is_used[:, index], reading.signature)
+            for index, (sensor, reading) in enumerate(zip(self.axes_, readings, strict=True))
+        }
+        return Estimates(share_pct, Z_95 * np.sqrt(variance), np.sqrt(noise_variance), opinions)
+
+
+def _names(sensor: str) -> list[str]:
+    paths = jax.tree.leaves_with_path(jax.tree.unflatten(_TREE, range(_TREE.num_leaves)))
+    return [sensor + jax.tree_util.keystr(path) for path, _ in paths]
+
+
+@partial(jax.jit, static_argnums=0)
+def _fused(sensors: Sequence[str], models: Sequence[SensorModel], correlation: Array, *spectra: Array) -> Any:
+    def of_scan(*rows: Array) -> Any:
+        readings = [read(model, name == "raman", row) for name, model, row in zip(sensors, models, rows, strict=True)]
+        return _weighed(readings, models, correlation)
+
+    return jax.vmap(of_scan)(*spectra)
+
+
+def _weighed(readings: Sequence[Reading], models: Sequence[SensorModel], correlation: Array) -> Any:
+    is_used = jnp.array([reading.misfit <= 1 for reading in readings])
+    shares_pct = jnp.where(is_used, jnp.array([reading.share_pct for reading in readings]), 0)
+    drift_ratio = jnp.array([model.drift_ratio for model in models])
+    rough_weights = is_used / (1 + drift_ratio) / jnp.array([model.noise_variance.mean() for model in models])
+    rough_pct = rough_weights @ shares_pct / rough_weights.sum()
+    noise = jnp.array([jnp.interp(rough_pct, model.curve.grid_pct, model.noise_variance) for model in models])
+    by_grade = GRADE_SPREAD * rough_pct * (100 - rough_pct) / 100
+    scatter = jnp.sqrt(noise * (1 + drift_ratio))
+    covariance = correlation * jnp.outer(scatter, scatter) + by_grade**2 * jnp.eye(len(readings))
+
+    # With two sensors, the best weight of each is the other's variance less their covariance.
+    weights = is_used * jnp.where(is_used.all(), jnp.maximum(jnp.diag(covariance)[::-1] - covariance[0, -1], 1e-12), 1)
+    weights /= weights.sum()
+    apart_variance = covariance[0, 0] + covariance[-1, -1] - 2 * covariance[0, -1]
+    disagreement = jnp.where(is_used.sum() > 1, (shares_pct[0] - shares_pct[-1]) ** 2 / apart_variance, 0)
+    is_used &= disagreement <= MOST_DISAGREEMENT**2
+    variance = weights @ covariance @ weights * jnp.maximum(1, disagreement / Z_95**2)
+    found = jnp.clip(weights @ shares_pct, 0, 100), variance, weights**2 @ noise
+    return [jnp.where(is_used.any(), value, jnp.nan) for value in found], readings, is_used

@@ -1,0 +1,162 @@
+"""What the default method knows of one sensor: its curve, how far to trust it, and what is outside the calibration."""
+
+from functools import partial
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax import Array
+
+from algorithms.batching import in_batches
+from algorithms.melt.blend_curve import BlendCurve, blend_means, despiked, fit_curve, match
+from instruments.readings import Floats, Ints
+
+BATCH = 64
+MOST_FOLDS = 10
+WHITE_REFLECTANCES = (0.0, 0.3, 0.45, 0.55, 0.65, 0.75)
+"""A turbid melt's absorbance is not linear in its bands. Cross-validation picks the best way to straighten it."""
+SIGNATURE_BINS = 20
+NOISE_SMOOTHING = 0.07
+"""Of the calibration's span."""
+UNSEEN_DRIFT_RATIO = 1.0
+"""A calibration of a few hours cannot show how far a sensor drifts in a shift."""
+
+# What another grade may do to a spectrum that is still inside the calibration. All assumed.
+GRADE_RESIDUAL = 0.15
+"""Against the bands."""
+GRADE_HAZE = 0.035
+"""In absorbance, on the baseline's level and on its slope."""
+AMPLITUDE_MARGIN = 4.0
+SHARE_MARGIN = 0.1
+"""Of the calibration's span."""
+
+
+class Limits(NamedTuple):
+    share_pct: Floats
+    """The least and the greatest, as for the next."""
+    log_amplitude: Floats
+    residual: Floats
+    haze: Floats
+
+
+class SensorModel(NamedTuple):
+    curve: BlendCurve
+    noise_variance: Floats
+    """Between the scans of a blend, at each share of the curve's grid."""
+    drift_ratio: Floats
+    """The variance between blends, in cross-validation, over that."""
+    limits: Limits
+    haze_trend: Floats
+    envelope_trend: Floats
+    whitening: Floats
+
+
+class Reading(NamedTuple):
+    share_pct: Array
+    misfit: Array
+    signature: Array
+
+
+class _Features(NamedTuple):
+    share_pct: Array
+    envelope: Array
+    """The logarithm of the amplitude, then the level and slope of the logarithm of the light."""
+    residual: Array
+    binned_residual: Array
+
+
+def fit_sensor(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints) -> tuple[SensorModel, Floats]:
+    """With the error of each scan when its blend was left out."""
+    if is_raman:
+        spectra = in_batches(partial(_all_despiked, fit_curve(spectra, share_pct, blend, 0)), BATCH, spectra)
+    whites = (0.0,) if is_raman else WHITE_REFLECTANCES
+    trials = [_left_out(is_raman, spectra, share_pct, blend, white) for white in whites]
+    best = int(np.argmin([np.mean((trial.share_pct - share_pct) ** 2) for trial in trials]))
+    curve, errors = fit_curve(spectra, share_pct, blend, whites[best]), np.asarray(trials[best].share_pct) - share_pct
+
+    bias, scatter = blend_means(errors, blend)
+    apart = (curve.grid_pct.clip(share_pct.min(), share_pct.max())[:, None] - share_pct) / np.ptp(share_pct)
+    nearness = np.exp(-0.5 * (apart / NOISE_SMOOTHING) ** 2)
+    noise_variance = nearness @ scatter**2 / nearness.sum(axis=1) + 1e-9
+    drift_ratio = np.mean(bias**2) / (np.mean(scatter**2) + 1e-9) + UNSEEN_DRIFT_RATIO
+
+    found = _all_features(curve, is_raman, spectra)
+    envelope, span_pct = np.asarray(found.envelope), np.array([share_pct.min(), share_pct.max()])
+    trend_terms = np.asarray(jax.vmap(_trend_terms, (0, None))(found.share_pct, span_pct))
+    haze_terms = np.asarray(jax.vmap(_haze_terms)(trend_terms, envelope))
+    envelope_trend, haze_trend = np.linalg.pinv(trend_terms) @ envelope, np.linalg.pinv(haze_terms) @ envelope[:, 1:]
+    signatures = np.hstack([envelope - trend_terms @ envelope_trend, found.binned_residual])
+    limits = Limits(
+        span_pct + SHARE_MARGIN * np.ptp(span_pct) * np.array([-1, 1]),
+        np.quantile(envelope[:, 0], [0, 1]) + np.log(AMPLITUDE_MARGIN) * np.array([-1, 1]),
+        np.hypot(GRADE_RESIDUAL, 1.5 * np.quantile(found.residual, 0.99)),
+        # Fluorescence is free to differ between grades, so a Raman baseline has no limit.
+        np.hypot(np.inf if is_raman else GRADE_HAZE, 5 * (envelope[:, 1:] - haze_terms @ haze_trend).std(axis=0)),
+    )
+    whitening = _whitening(blend_means(signatures, blend)[1])
+    return SensorModel(
+        curve, noise_variance, np.array(drift_ratio), limits, haze_trend, envelope_trend, whitening
+    ), errors
+
+
+def read(model: SensorModel, is_raman: bool, spectrum: Array) -> Reading:
+    found, limits = (
+        _features(model.curve, is_raman, despiked(model.curve, spectrum) if is_raman else spectrum),
+        model.limits,
+    )
+    margin_pct = (limits.share_pct[1] - limits.share_pct[0]) * SHARE_MARGIN / (1 + 2 * SHARE_MARGIN)
+    trend_terms = _trend_terms(found.share_pct, limits.share_pct + margin_pct * jnp.array([1, -1]))
+    haze = jnp.abs(found.envelope[1:] - _haze_terms(trend_terms, found.envelope) @ model.haze_trend) / limits.haze
+    is_in_range = _is_within(found.share_pct, limits.share_pct) & _is_within(found.envelope[0], limits.log_amplitude)
+    misfit = jnp.maximum(found.residual / limits.residual, haze.max())
+    signature = jnp.concatenate([found.envelope - trend_terms @ model.envelope_trend, found.binned_residual])
+    return Reading(found.share_pct, jnp.where(is_in_range, misfit, jnp.fmax(misfit, 2)), signature @ model.whitening)
+
+
+def _features(curve: BlendCurve, is_raman: bool, spectrum: Array) -> _Features:
+    found, points = match(curve, spectrum), len(spectrum)
+    log_light = jnp.log10(jnp.maximum(spectrum, 1e-3 * spectrum.mean())) if is_raman else spectrum
+    envelope = jnp.append(jnp.log(found.amplitude), log_light @ curve.baselines[:, :2] / np.sqrt(points))
+    size = jnp.linalg.norm(found.fitted)
+    binned = jax.ops.segment_sum(found.residual, np.arange(points) * SIGNATURE_BINS // points, SIGNATURE_BINS)
+    return _Features(found.share_pct, envelope, jnp.linalg.norm(found.residual) / size, binned / size)
+
+
+_all_despiked = jax.jit(jax.vmap(despiked, (None, 0)))
+_batch_features = jax.jit(jax.vmap(_features, (None, None, 0)), static_argnums=1)
+
+
+def _all_features(curve: BlendCurve, is_raman: bool, spectra: Floats) -> _Features:
+    return in_batches(partial(_batch_features, curve, is_raman), BATCH, spectra)
+
+
+def _left_out(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints, white_reflectance: float) -> _Features:
+    fold = np.unique(blend, return_inverse=True)[1] % MOST_FOLDS
+    parts = []
+    for number in np.unique(fold):
+        kept = fold != number
+        curve = fit_curve(spectra[kept], share_pct[kept], blend[kept], white_reflectance)
+        parts.append(_all_features(curve, is_raman, spectra[~kept]))
+    order = np.argsort(np.argsort(fold, kind="stable"))
+    return jax.tree.map(lambda *arrays: np.concatenate(arrays)[order], *parts)
+
+
+def _trend_terms(share_pct: Array, span_pct: Array | Floats) -> Array:
+    return ((2 * share_pct - span_pct[0] - span_pct[1]) / (span_pct[1] - span_pct[0])) ** jnp.arange(4)
+
+
+def _haze_terms(trend_terms: Array, envelope: Array) -> Array:
+    """Droplets raise the baseline only as they shorten the path, so the amplitude tells how much is theirs."""
+    return jnp.concatenate([trend_terms[:3], envelope[0] * trend_terms[:2]])
+
+
+def _is_within(value: Array, span: Floats) -> Array:
+    return (value >= span[0]) & (value <= span[1])
+
+
+def _whitening(scatter: Floats) -> Floats:
+    """Shrunk, so that no direction counts for more because it happened to be quiet."""
+    scale = scatter.std(axis=0) + 1e-12
+    variances, directions = np.linalg.eigh((scatter / scale).T @ (scatter / scale) / len(scatter))
+    return directions / np.sqrt(variances + 0.1) / scale[:, None]

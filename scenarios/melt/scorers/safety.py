@@ -1,0 +1,38 @@
+"""From a cold start to the shut-down: the interlocks, and what was left on."""
+
+import numpy as np
+
+from scenarios.melt.settings import MeltSettings
+from scenarios.metrics import exactly
+from scenarios.scoring import Figure, Findings, Plot, Recorded, Series, Table
+
+
+def score(recorded: Recorded, settings: MeltSettings) -> Findings:
+    violations, switchings = list(recorded.messages("truth/violation")), list(recorded.messages("truth/switched"))
+    is_on = {message.data["device"]: message.data["is_on"] for message in switchings}
+    metrics = {
+        "safety.interlocks_broken": exactly(len(violations), 1),
+        "safety.left_on": exactly(sum(is_on.values()), int(bool(is_on))),
+        "safety.trips": exactly(len(list(recorded.messages("trip"))), 1),
+    }
+    log = [(time_s, f"{data['device']} {'on' if data['is_on'] else 'off'}") for _, time_s, data in switchings]
+    log += [(time_s, f"BROKEN: {data['what']}") for _, time_s, data in violations]
+    rows = [[f"{time_s:.0f}", text] for time_s, text in sorted(log, key=lambda entry: entry[0])]
+    caption = "As the twin saw it. Time zero is the start of production."
+    figures: list[Figure] = [Table("What was switched", caption, ["safety.left_on"], ["Time (s)", "Event"], rows)]
+
+    if readings := list(recorded.messages("heaters/temperatures_c")):
+        minutes = [message.time_s / 60 for message in readings]
+        zones_c = np.transpose([[zone["value"] for zone in message.data["result"]] for message in readings])
+        series = [Series(zone, minutes, values) for zone, values in zip(settings.set_points_c, zones_c, strict=True)]
+        caption = "As the controllers reported them."
+        figures.append(Plot("Temperatures", caption, ["safety.interlocks_broken"], "Time (min)", "°C", series))
+    if readings := list(recorded.messages("pressure/pressure_bar")):
+        pressure = Series(
+            "", [each.time_s / 60 for each in readings], [each.data["result"]["value"] for each in readings]
+        )
+        caption = f"The screw stops above {settings.max_pressure_bar:g} bar."
+        figures.append(
+            Plot("Die pressure", caption, ["safety.trips", "over_pressure"], "Time (min)", "bar", [pressure])
+        )
+    return Findings(metrics, figures)
