@@ -8,14 +8,14 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-from hil.benches import BENCHES
+from hil.benches import BENCHES, Bench, find_bench, read_bench
 from hil.interruption import Interruption
 from hil.loading import Scenario, load_scenario
 from hil.methods import MethodChoice, parse_method
 from hil.results import EXIT_FAILED, EXIT_INSTRUMENT, RunResult, ScenarioResult
 from hil.station import Station, find_station, station_names
 from hil.suites import built_in_suites, find_files
-from instruments.errors import InputError, InvalidValue, RecorderError, known_name
+from instruments.errors import InputError, RecorderError
 from instruments.files.document import Document
 from scenarios.checks import Outcome
 from scenarios.procedure import Progress
@@ -31,7 +31,7 @@ Overrides = Mapping[str, Any] | Sequence[str]
 
 def run(
     *targets: str | Path,
-    bench: str = "twin",
+    bench: str | Path = "twin",
     method: MethodChoice | None = None,
     seed: int | None = None,
     overrides: Overrides = (),
@@ -40,10 +40,7 @@ def run(
     on_result: Callable[[ScenarioResult], None] = lambda result: None,
 ) -> RunResult:
     """Run scenarios, suites, files or folders. Raises InputError before anything runs if one of them is wrong."""
-    try:
-        bench = known_name(bench, BENCHES, "bench")
-    except InvalidValue as error:
-        raise InputError(f"--bench: {error}") from error
+    found_bench = find_bench(bench)
     chosen, scenarios = None if method is None else parse_method(method), dict[str, Scenario]()
     for path in find_files(targets):
         document = _document(path, overrides, seed)
@@ -63,7 +60,7 @@ def run(
     interruption, results = Interruption(), []
     with interruption.caught():
         for scenario in scenarios.values():
-            results.append(_run_one(scenario, bench, folder, progress, interruption))
+            results.append(_run_one(scenario, found_bench, folder, progress, interruption))
             on_result(results[-1])
         progress("writing the report", 0)
         result = RunResult(folder, results, interruption.signal_number)
@@ -72,12 +69,14 @@ def run(
 
 
 def check(*targets: str | Path, overrides: Overrides = ()) -> list[Path]:
-    """Validate scenario and materials files without touching a device. Returns them, or raises InputError."""
+    """Validate scenario, materials and bench files without touching a device. Returns them, or raises InputError."""
     paths = find_files(targets)
     for path in paths:
         document = _document(path, overrides, None)
         if "materials" in map(str.casefold, document.data):
             document.validate(MaterialsFile, document.data)
+        elif {"base", "devices"} & {*map(str.casefold, document.data)}:
+            read_bench(document)
         else:
             load_scenario(document)
     return paths
@@ -90,6 +89,8 @@ class Contents:
     stations: Mapping[str, Station]
     benches: Mapping[str, str]
     materials: Mapping[str, Recipe]
+    grades: Mapping[str, Recipe]
+    """For the melt station, which takes the materials too."""
 
 
 def contents() -> Contents:
@@ -102,6 +103,7 @@ def contents() -> Contents:
         {name: find_station(name) for name in station_names()},
         {name: description for name, (description, _) in BENCHES.items()},
         load_catalogue(),
+        load_catalogue(shelves=["grades"]),
     )
 
 
@@ -137,7 +139,7 @@ def _new_folder(out: Path | None, names: Sequence[str], outputs: Iterable[str]) 
 
 
 def _run_one(
-    scenario: Scenario, bench: str, folder: Path, progress: Progress, interruption: Interruption
+    scenario: Scenario, bench: Bench, folder: Path, progress: Progress, interruption: Interruption
 ) -> ScenarioResult:
     from hil.evaluation import evaluate
     from hil.runner import record_run

@@ -29,7 +29,8 @@ def run(
         list[str] | None, typer.Argument(metavar="[NAME|FILE|DIR]...", help="By default, the suite smoke.")
     ] = None,
     bench: Annotated[
-        str, typer.Option(metavar="twin|wire", help="Virtual instruments, or real drivers on emulators.")
+        str,
+        typer.Option(metavar="twin|wire|FILE", help="Virtual instruments, real drivers on emulators, or a bench file."),
     ] = "twin",
     method: Annotated[
         str | None,

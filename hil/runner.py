@@ -10,7 +10,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from hil.benches import BENCHES
+from hil.benches import Bench
 from hil.interruption import Aborted, Interruption
 from hil.loading import Scenario
 from hil.recording.encoding import FORMAT_VERSION
@@ -21,21 +21,21 @@ from instruments.errors import InputError, InstrumentError, RecorderError
 from scenarios.procedure import Progress, Surroundings
 from twin.plant import Plant, Process
 
-LIBRARIES = ("polytwin", "numpy", "scipy", "jax", "flax", "simpy", "pyserial")
+LIBRARIES = ("polytwin", "numpy", "scipy", "jax", "flax", "simpy", "pyserial", "pymodbus")
 
 
 class _StationRun:
     """One station in the plant."""
 
     def __init__(
-        self, plan: Plan, plant: Plant, bench: str, recorder: Recorder, cleanup: ExitStack, progress: Progress
+        self, plan: Plan, plant: Plant, bench: Bench, recorder: Recorder, cleanup: ExitStack, progress: Progress
     ) -> None:
         self.plan = plan
         self._plant = plant
         self._recorder = recorder
         self._record = recorder.under(plan.prefix)
         self._twin = plan.station.twin(plant, plan, recorder.under(f"truth/{plan.prefix}"))
-        self._instruments = BENCHES[bench][1](self._twin, plant, cleanup)
+        self._instruments = bench.bind(plan.station, self._twin, plant, cleanup)
         self._progress = progress
 
     def prepare(self) -> None:
@@ -84,7 +84,7 @@ class _StationRun:
                 return
 
 
-def record_run(scenario: Scenario, bench: str, path: Path, progress: Progress, interruption: Interruption) -> None:
+def record_run(scenario: Scenario, bench: Bench, path: Path, progress: Progress, interruption: Interruption) -> None:
     """How the run ended goes to the recording. Only a failure to record, or a bug, is raised."""
 
     def report(activity: str, fraction: float) -> None:
@@ -128,13 +128,14 @@ def record_run(scenario: Scenario, bench: str, path: Path, progress: Progress, i
             )
 
 
-def _header(scenario: Scenario, bench: str) -> Mapping[str, Any]:
+def _header(scenario: Scenario, bench: Bench) -> Mapping[str, Any]:
     return {
         "version": FORMAT_VERSION,
         "name": scenario.name,
         "description": scenario.description,
         "seed": scenario.seed,
-        "bench": bench,
+        "bench": bench.base,
+        "bench_file": bench.path and str(bench.path),
         "duration_s": scenario.duration_s,
         "started_utc": datetime.now(UTC).strftime("%Y-%m-%d %H:%M:%S"),
         "versions": {"python": platform.python_version()} | {name: version(name) for name in LIBRARIES},
@@ -146,6 +147,7 @@ def _header(scenario: Scenario, bench: str) -> Mapping[str, Any]:
                 "prefix": plan.prefix,
                 "method": plan.method.name,
                 "data_source": plan.data_source,
+                "devices": bench.devices_of(plan.station).model_dump(mode="json"),
                 "score": plan.score,
                 "world": plan.world.model_dump(mode="json"),
                 "settings": plan.settings.model_dump(mode="json"),

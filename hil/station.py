@@ -50,8 +50,6 @@ class Plan:
     model: StoredModel | None
     timeline: Sequence[Any]
     score: Sequence[str]
-    devices: Any = None
-    """The bench's part for this station, of the type of its `devices` schema."""
     data_source: str = "simulated"
     """Where the run's figures come from, for the report."""
 
@@ -64,7 +62,7 @@ class Twin(Protocol):
 
     def virtual_instruments(self) -> Mapping[str, Any]: ...
 
-    def wired_instruments(self, connect: "Connect") -> Mapping[str, Any]:
+    def wired_instruments(self, connect: "Connect", devices: Any) -> Mapping[str, Any]:
         """Real drivers, each on a link to its emulator."""
 
     def perform(self, step: Any) -> None:
@@ -116,6 +114,8 @@ class Station:
     scorers: Mapping[str, Scorer]
     """The first always runs; a scenario adds others under `score`."""
     events: Mapping[str, str]
+    devices: type[Schema] = Schema
+    """Its part of a bench file."""
 
 
 @cache

@@ -6,7 +6,7 @@ import socket
 import tty
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Literal
+from typing import Literal, Protocol
 
 from instruments.errors import InstrumentError
 from instruments.link import Link, SerialLink, transfer_time_s
@@ -14,23 +14,29 @@ from twin.emulators.port import Emulator, Send
 from twin.plant import Plant
 
 Transport = Literal["pty", "tcp"]
-Connect = Callable[[Transport, Callable[[Send], Emulator]], Link]
-"""Opens a link with an emulator at its far end."""
+DEFAULT_BAUD = 115200
 
 CHUNK_BYTES = 1024
 """Less than a pty holds, so that one thread can write at one end and then read at the other."""
 KERNEL_TIMEOUT_S = 10.0
 
 
+class Connect(Protocol):
+    def __call__(self, transport: Transport, emulate: Callable[[Send], Emulator], baud: int = DEFAULT_BAUD, /) -> Link:
+        """Open a link with an emulator at its far end."""
+
+
 class WireLink:
     """A Link. Every byte passes through pyserial and the kernel, but arrives when the baud rate says."""
 
-    def __init__(self, plant: Plant, transport: Transport, emulate: Callable[[Send], Emulator]) -> None:
+    def __init__(
+        self, plant: Plant, transport: Transport, emulate: Callable[[Send], Emulator], baud: int = DEFAULT_BAUD
+    ) -> None:
         self._plant = plant
         with ExitStack() as opened:
             self._host, self._device_fd = _open_pty(opened) if transport == "pty" else _open_tcp(opened)
             self._opened = opened.pop_all()
-        self.name, self.baud = self._host.name, self._host.baud
+        self.name, self.baud = self._host.name, baud
         self._free_at_s = {"to device": 0.0, "to host": 0.0}
         self._arrived = b""
         self._arrival = plant.env.event()
@@ -40,7 +46,7 @@ class WireLink:
         self._carry("to device", self._relay(data, self._host.write, self._read_device_end), self._emulator.receive)
 
     def read(self, timeout_s: float) -> bytes:
-        if not self._arrived:
+        if not self._arrived and timeout_s:
             self._arrival = self._plant.env.event()
             self._plant.wait(self._arrival | self._plant.env.timeout(timeout_s))
         data, self._arrived = self._arrived, b""

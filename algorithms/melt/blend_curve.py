@@ -10,6 +10,7 @@ import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from scipy.linalg import cho_factor, cho_solve, toeplitz
+from scipy.ndimage import grey_opening, uniform_filter1d
 
 from instruments.readings import Floats, Ints
 
@@ -23,8 +24,10 @@ REACH, MOST_OVERSHOOT_PCT = 0.5, 6.0
 STATIONARY_WEIGHT = 30.0
 """On differences that are as smooth as those between the blends, but may lie anywhere on the axis."""
 WHITE_WEIGHT = 15.0
+BAND_SPREAD, BAND_POINTS, WIDEST_BAND_POINTS = 0.04, 6, 80
+"""Another grade may have any one band higher or lower. Allowing for that spreads the estimate over many bands."""
 
-SPIKE_REACH, SPIKE_SIGMAS, SPIKE_OF_BAND = 3, 5.0, 0.2
+SPIKE_REACH, SPIKE_SIGMAS, SPIKE_OF_BAND = 3, 5.0, 0.1
 
 
 class BlendCurve(NamedTuple):
@@ -50,7 +53,9 @@ class Match(NamedTuple):
     residual: Array
 
 
-def fit_curve(spectra: Floats, share_pct: Floats, blend: Ints, white_reflectance: float) -> BlendCurve:
+def fit_curve(
+    spectra: Floats, share_pct: Floats, blend: Ints, white_reflectance: float, has_separate_bands: bool
+) -> BlendCurve:
     points = spectra.shape[1]
     baselines = np.linalg.qr(np.vander(np.linspace(-1, 1, points), BASELINE_ORDER + 1, increasing=True)).Q
     bands = _kubelka_munk(spectra, white_reflectance) if white_reflectance else spectra
@@ -69,11 +74,13 @@ def fit_curve(spectra: Floats, share_pct: Floats, blend: Ints, white_reflectance
 
     terms = np.linalg.pinv(powers_at(share_pct)) @ bands
     covariance = _nuisance(bands - powers_at(share_pct) @ terms, blend, terms[-2:]) + baselines @ baselines.T
+    if has_separate_bands:
+        covariance += _band_variation(powers_at(np.array([low_pct, high_pct])) @ terms * (high_pct - low_pct) / 100)
     filters = cho_solve(cho_factor(covariance, check_finite=False), terms.T).T
     filters -= filters @ baselines @ baselines.T
     reach_pct = REACH * (high_pct - low_pct)
     ends_pct = np.clip([low_pct - reach_pct, high_pct + reach_pct], -MOST_OVERSHOOT_PCT, 100 + MOST_OVERSHOOT_PCT)
-    grid_pct = np.linspace(*ends_pct, GRID_POINTS)
+    grid_pct = np.linspace(ends_pct[0], ends_pct[1], GRID_POINTS)
     powers = powers_at(grid_pct)
     lengths = np.sqrt(((powers @ (terms @ filters.T)) * powers).sum(axis=1))
     return BlendCurve(np.array(white_reflectance), baselines, terms, filters, grid_pct, powers, lengths)
@@ -120,6 +127,14 @@ def _kubelka_munk(absorbance: Any, white_reflectance: Any) -> Any:
 
 def _signal_share(share_pct: Floats, strength_ratio: Floats) -> Floats:
     return strength_ratio * share_pct / (strength_ratio * share_pct + 100 - share_pct)
+
+
+def _band_variation(ends: Floats) -> Floats:
+    """The covariance of the middle blend if each band may rise or fall by itself."""
+    smooth = uniform_filter1d(ends, 3)
+    bands = smooth - uniform_filter1d(grey_opening(smooth, (1, WIDEST_BAND_POINTS)), WIDEST_BAND_POINTS // 2)
+    nearness = toeplitz(np.exp(-0.5 * (np.arange(ends.shape[1]) / BAND_POINTS) ** 2))
+    return BAND_SPREAD**2 * (bands / 2).T @ (bands / 2) * nearness
 
 
 def _nuisance(residuals: Floats, blend: Ints, signal: Floats) -> Floats:

@@ -14,13 +14,16 @@ from algorithms.melt.blend_curve import BlendCurve
 from algorithms.melt.estimation import Z_95, Arrays, BySensor, Calibration, Estimates, Estimator, Opinion
 from algorithms.melt.sensor_model import BATCH, Limits, Reading, SensorModel, fit_sensor, read
 
-GRADE_SPREAD = 0.04
+GRADE_SPREAD = 0.045
 """Assumed: the standard deviation, between grades, of one component's signal against the other's."""
 MOST_DISAGREEMENT = 4.5
 """In standard deviations. Beyond it one sensor is wrong, and nothing says which."""
 MOST_CORRELATION = 0.8
 
-_TREE = jax.tree.structure(SensorModel(BlendCurve(*range(7)), 0, 0, Limits(*range(4)), 0, 0, 0))  # type: ignore[arg-type]
+_NAMES: Any = SensorModel._make(SensorModel._fields)._replace(
+    curve=BlendCurve._make(BlendCurve._fields), limits=Limits._make(f"{name}_limit" for name in Limits._fields)
+)
+"""A sensor's model with each array's name in its place."""
 
 
 class CurveFusion(Estimator):
@@ -42,12 +45,13 @@ class CurveFusion(Estimator):
     def to_arrays(self) -> Arrays:
         arrays = {"correlation": self.correlation_}
         for sensor, model in zip(self.axes_, self.models_, strict=True):
-            arrays |= dict(zip(_names(sensor), map(np.asarray, jax.tree.leaves(model)), strict=True))
+            named = zip(jax.tree.leaves(_NAMES), jax.tree.leaves(model), strict=True)
+            arrays |= {f"{sensor}.{name}": np.asarray(array) for name, array in named}
         return arrays
 
     def restore(self, calibration: Calibration, arrays: Arrays) -> Self:
         self.axes_, self.correlation_ = calibration.axes, arrays["correlation"]
-        self.models_ = [jax.tree.unflatten(_TREE, [arrays[name] for name in _names(sensor)]) for sensor in self.axes_]
+        self.models_ = [jax.tree.map(lambda name, of=sensor: arrays[f"{of}.{name}"], _NAMES) for sensor in self.axes_]
         return self._on_device()
 
     def _on_device(self) -> Self:
@@ -65,11 +69,6 @@ class CurveFusion(Estimator):
             for index, (sensor, reading) in enumerate(zip(self.axes_, readings, strict=True))
         }
         return Estimates(share_pct, Z_95 * np.sqrt(variance), np.sqrt(noise_variance), opinions)
-
-
-def _names(sensor: str) -> list[str]:
-    paths = jax.tree.leaves_with_path(jax.tree.unflatten(_TREE, range(_TREE.num_leaves)))
-    return [sensor + jax.tree_util.keystr(path) for path, _ in paths]
 
 
 @partial(jax.jit, static_argnums=0)

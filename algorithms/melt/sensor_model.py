@@ -25,7 +25,7 @@ UNSEEN_DRIFT_RATIO = 1.0
 # What another grade may do to a spectrum that is still inside the calibration. All assumed.
 GRADE_RESIDUAL = 0.15
 """Against the bands."""
-GRADE_HAZE = 0.035
+GRADE_HAZE = np.array([0.03, 0.0045])
 """In absorbance, on the baseline's level and on its slope."""
 AMPLITUDE_MARGIN = 4.0
 SHARE_MARGIN = 0.1
@@ -69,13 +69,17 @@ class _Features(NamedTuple):
 def fit_sensor(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints) -> tuple[SensorModel, Floats]:
     """With the error of each scan when its blend was left out."""
     if is_raman:
-        spectra = in_batches(partial(_all_despiked, fit_curve(spectra, share_pct, blend, 0)), BATCH, spectra)
+        spectra = in_batches(partial(_all_despiked, fit_curve(spectra, share_pct, blend, 0, True)), BATCH, spectra)
     whites = (0.0,) if is_raman else WHITE_REFLECTANCES
     trials = [_left_out(is_raman, spectra, share_pct, blend, white) for white in whites]
     best = int(np.argmin([np.mean((trial.share_pct - share_pct) ** 2) for trial in trials]))
-    curve, errors = fit_curve(spectra, share_pct, blend, whites[best]), np.asarray(trials[best].share_pct) - share_pct
+    curve, errors = (
+        fit_curve(spectra, share_pct, blend, whites[best], is_raman),
+        np.asarray(trials[best].share_pct) - share_pct,
+    )
 
     bias, scatter = blend_means(errors, blend)
+    bias = bias[np.argsort(blend_means(share_pct, blend)[0])[1:-1]]  # the outermost two were extrapolated
     apart = (curve.grid_pct.clip(share_pct.min(), share_pct.max())[:, None] - share_pct) / np.ptp(share_pct)
     nearness = np.exp(-0.5 * (apart / NOISE_SMOOTHING) ** 2)
     noise_variance = nearness @ scatter**2 / nearness.sum(axis=1) + 1e-9
@@ -84,7 +88,7 @@ def fit_sensor(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints) 
     found = _all_features(curve, is_raman, spectra)
     envelope, span_pct = np.asarray(found.envelope), np.array([share_pct.min(), share_pct.max()])
     trend_terms = np.asarray(jax.vmap(_trend_terms, (0, None))(found.share_pct, span_pct))
-    haze_terms = np.asarray(jax.vmap(_haze_terms)(trend_terms, envelope))
+    haze_terms = np.asarray(jax.vmap(_haze_terms)(jnp.asarray(trend_terms), found.envelope))
     envelope_trend, haze_trend = np.linalg.pinv(trend_terms) @ envelope, np.linalg.pinv(haze_terms) @ envelope[:, 1:]
     signatures = np.hstack([envelope - trend_terms @ envelope_trend, found.binned_residual])
     limits = Limits(
@@ -92,7 +96,7 @@ def fit_sensor(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints) 
         np.quantile(envelope[:, 0], [0, 1]) + np.log(AMPLITUDE_MARGIN) * np.array([-1, 1]),
         np.hypot(GRADE_RESIDUAL, 1.5 * np.quantile(found.residual, 0.99)),
         # Fluorescence is free to differ between grades, so a Raman baseline has no limit.
-        np.hypot(np.inf if is_raman else GRADE_HAZE, 5 * (envelope[:, 1:] - haze_terms @ haze_trend).std(axis=0)),
+        np.hypot(np.inf if is_raman else GRADE_HAZE, 4 * (envelope[:, 1:] - haze_terms @ haze_trend).std(axis=0)),
     )
     whitening = _whitening(blend_means(signatures, blend)[1])
     return SensorModel(
@@ -136,7 +140,7 @@ def _left_out(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints, w
     parts = []
     for number in np.unique(fold):
         kept = fold != number
-        curve = fit_curve(spectra[kept], share_pct[kept], blend[kept], white_reflectance)
+        curve = fit_curve(spectra[kept], share_pct[kept], blend[kept], white_reflectance, is_raman)
         parts.append(_all_features(curve, is_raman, spectra[~kept]))
     order = np.argsort(np.argsort(fold, kind="stable"))
     return jax.tree.map(lambda *arrays: np.concatenate(arrays)[order], *parts)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from hil.station import Plan, Procedures, Scorer, Station, Twin, score_in
 from instruments.errors import InvalidValue
+from instruments.melt.devices import MeltDevices
 from scenarios.melt import metrics
 from scenarios.melt.settings import MIN_RANGE, MeltSettings
 from scenarios.melt.setup import MeltStep, Teach, distinct, expanded
@@ -119,4 +120,5 @@ STATION = Station(
     ),
     scorers=_SCORERS,
     events=metrics.EVENTS,
+    devices=MeltDevices,
 )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from hil.station import Plan
 from instruments.interfaces import Note
+from instruments.melt.devices import MeltDevices
 from scenarios.melt.setup import MeltStep
 from scenarios.procedure import Record
 from twin.devices.operator import VirtualOperator
@@ -31,8 +32,10 @@ class MeltTwin:
         parts = {"lamp": rig.lamp, "laser": rig.laser, "heaters": extruder.heaters, "screw": extruder.screw}
         return {**rig.spectrometers, **parts, "pressure": extruder}
 
-    def wired_instruments(self, connect: "Connect") -> Mapping[str, Any]:
-        raise NotImplementedError
+    def wired_instruments(self, connect: "Connect", devices: MeltDevices) -> Mapping[str, Any]:
+        from hil.stations.melt_wiring import wired
+
+        return wired(self._plant, self._rig, devices, connect)
 
     def perform(self, step: MeltStep) -> None:
         if step.feed:

@@ -7,6 +7,7 @@ from typing import NoReturn
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
+from instruments.averaging import mean_counts
 from instruments.clock import Clock
 from instruments.errors import InstrumentError
 from instruments.link import Link, read_before, transfer_time_s
@@ -75,15 +76,13 @@ class ObpSpectrometer:
         (integration_s, averages), self._exposure = self._exposure, None
         if self._profile.averages_on_device:
             return RawSpectrum(self._counts(integration_s * averages), integration_s, averages)
-        counts = self._counts(integration_s)
-        total, peak = counts.astype(float), counts
-        for _ in range(averages - 1):
+
+        def take_another() -> Ints:
             self._link.write(encode(Frame(self._profile.spectrum_message)))
-            counts = self._counts(integration_s)
-            total, peak = total + counts, np.maximum(peak, counts)
-        # A pixel that clipped in one exposure stays at full scale, so that the mean does not hide it.
-        mean = np.where(peak >= self._profile.full_scale_counts, peak, np.rint(total / averages))
-        return RawSpectrum(mean.astype(counts.dtype), integration_s, averages)
+            return self._counts(integration_s)
+
+        counts = mean_counts(self._counts(integration_s), take_another, averages, self._profile.full_scale_counts)
+        return RawSpectrum(counts, integration_s, averages)
 
     def _counts(self, exposure_s: float) -> Ints:
         profile = self._profile

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.melt.changes import ChangeWatch, ShiftWatch
+from algorithms.melt.changes import BlendWatch, GradeWatch, ShiftWatch
 from algorithms.melt.estimation import Estimator
 from algorithms.melt.smoothing import Smoother
 from instruments.readings import Floats
@@ -33,7 +33,8 @@ class Monitor:
         self._settings = settings
         self._events = Events(around.record)
         self._smoother = Smoother()
-        self._changes = ChangeWatch(settings.tolerance_pct, settings.target_pct)
+        self._grade = GradeWatch()
+        self._blend = BlendWatch(settings.tolerance_pct, settings.target_pct)
         self._pressure_watch = ShiftWatch()
         blends, log_bar = teaching.calibration.blend, np.log(teaching.pressure_bar.clip(0.1))
         scatter = np.sqrt(np.mean([log_bar[blends == blend].var() for blend in np.unique(blends)]))
@@ -65,7 +66,9 @@ class Monitor:
             signatures[sensor] = np.where(opinion.is_used[0], opinion.signature[0], np.nan)
             if not (void or opinion.is_used[0]):
                 faults.setdefault(sensor, OUTSIDE)
-        self._changes.add(share_pct, signatures)
+        self._grade.add(share_pct, signatures)
+        used_pct = [each.share_pct[0] if each.is_used[0] else math.nan for each in estimates.opinions.values()]
+        self._blend.add(share_pct, used_pct, self._grade.has_changed)
         pressure_bar = math.nan if void else max(self._line.extrusion.pressure_bar, 0.1)
         return {
             "share_pct": share_pct,
@@ -74,8 +77,8 @@ class Monitor:
             "faults": faults,
             "by_sensor_pct": {sensor: opinion.share_pct[0] for sensor, opinion in estimates.opinions.items()},
             "misfit": {sensor: opinion.misfit[0] for sensor, opinion in estimates.opinions.items()},
-            "level_pct": self._changes.level_pct,
-            "grade_shift": self._changes.shift,
+            "level_pct": self._blend.level_pct,
+            "grade_shift": self._grade.shift,
             "pressure_shift": self._pressure_watch.shift(np.log([pressure_bar]) / self._pressure_scatter),
         }
 
@@ -84,8 +87,8 @@ class Monitor:
         for name in TRIPS:
             self._events.update(name, bool(trip and trip.event == name))
         self._events.update("laser_lost", not trip and faults.get("raman", "").startswith("laser"))
-        self._events.update("blend_change", self._changes.blend_has_changed)
-        self._events.update("grade_change", self._changes.grade_has_changed)
+        self._events.update("blend_change", self._blend.has_changed)
+        self._events.update("grade_change", self._grade.has_changed)
         self._recent.append(
             {
                 "pressure_change": decision["pressure_shift"] > 1,

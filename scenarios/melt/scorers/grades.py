@@ -51,7 +51,7 @@ def _changes(history: History) -> Iterator[_Change]:
         first_pct = [
             sum(pct for name, pct in each.items() if history.is_first_component(name)) for each in (last, feed)
         ]
-        if not (old and new and np.isclose(*first_pct, atol=0.5)):
+        if not (old and new and np.ptp(first_pct) < 0.5):
             continue
         end_s = history.end_s(index)
         rows = history.cell_rows(step.time_s, end_s)

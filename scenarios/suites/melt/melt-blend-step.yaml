@@ -6,6 +6,8 @@ station: melt
 duration_s: 61200
 teach:
   blend: [PP-EP548R, PS-158K]
+settings:
+  target_pct: 70
 timeline:
   - {at_s: 0, feed: {PP-EP548R: 70, PS-158K: 30}}
   - {at_s: 28800, draw: feeder_steps, count: 6, every_s: 2400}

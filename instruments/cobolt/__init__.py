@@ -1,0 +1,1 @@
+"""Lasers that take Cobolt's ASCII commands."""

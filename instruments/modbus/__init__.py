@@ -1,0 +1,1 @@
+"""Controllers and drives on Modbus RTU and TCP."""

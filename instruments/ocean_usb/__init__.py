@@ -1,0 +1,1 @@
+"""Ocean Optics spectrometers with the older USB commands."""

@@ -1,0 +1,38 @@
+"""The registers of a Delta VFD-EL."""
+
+from collections.abc import Sequence
+
+from pymodbus.constants import ExcCodes
+
+from twin.devices.drive import VirtualDrive
+from twin.emulators.modbus import Refused
+
+COMMAND, SET_FREQUENCY, FAULT_CODE, COMMANDED_FREQUENCY, OUTPUT_FREQUENCY = 0x2000, 0x2001, 0x2100, 0x2102, 0x2103
+STOP, RUN = 1, 2
+COUNTS_PER_HZ = 100
+
+
+class DeltaDrive:
+    def __init__(self, drive: VirtualDrive, rpm_per_hz: float) -> None:
+        self._drive = drive
+        self._rpm_per_count = rpm_per_hz / COUNTS_PER_HZ
+        self._frequency = 0
+        self._is_running = False
+
+    def read(self, address: int, count: int) -> list[int]:
+        output = round(self._drive.speed_rpm() / self._rpm_per_count)
+        words = {SET_FREQUENCY: self._frequency, COMMANDED_FREQUENCY: self._frequency, OUTPUT_FREQUENCY: output}
+        words[FAULT_CODE] = self._drive.status().fault_code
+        if not words.keys() >= {*range(address, address + count)}:
+            raise Refused(ExcCodes.ILLEGAL_ADDRESS)
+        return [words[address + offset] for offset in range(count)]
+
+    def write(self, address: int, words: Sequence[int]) -> None:
+        for register, word in enumerate(words, address):
+            if register == COMMAND:
+                self._is_running = {STOP: False, RUN: True}.get(word & 3, self._is_running)
+            elif register == SET_FREQUENCY:
+                self._frequency = word
+            else:
+                raise Refused(ExcCodes.ILLEGAL_ADDRESS)
+        self._drive.run(self._is_running * self._frequency * self._rpm_per_count)

@@ -1,0 +1,83 @@
+"""Devices behind Modbus RTU or TCP."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+import simpy
+from pymodbus.constants import ExcCodes
+from pymodbus.exceptions import ModbusException
+from pymodbus.pdu import ModbusPdu
+from pymodbus.pdu.data_message import PDUreadHoldingRegisters, PDUwriteMultipleRegisters
+
+from instruments.modbus.client import framer_for
+from instruments.modbus.maps import Line
+from twin.emulators.port import Send
+from twin.plant import Plant, Process
+
+LATENCY_S = 0.005
+
+
+class Refused(Exception):
+    def __init__(self, code: ExcCodes) -> None:
+        self.code = code
+
+
+class RegisterDevice(Protocol):
+    """Its methods raise Refused."""
+
+    def read(self, address: int, count: int) -> Sequence[int]: ...
+
+    def write(self, address: int, words: Sequence[int]) -> None: ...
+
+
+class ModbusEmulator:
+    """Answers one request at a time, in order. A bad frame, another unit or another function gets silence."""
+
+    def __init__(self, plant: Plant, line: Line, units: Mapping[int, RegisterDevice], send: Send) -> None:
+        self.latency_s = LATENCY_S
+        self._plant = plant
+        self._units = units
+        self._send = send
+        self._echoes = line.echoes
+        self._framer = framer_for(line, is_request=True)
+        self._unread = b""
+        self._requests = simpy.Store(plant.env)
+        plant.env.process(self._serve())
+
+    def receive(self, data: bytes) -> None:
+        if self._echoes:
+            self._send(data)
+        self._unread += data
+        try:
+            while (parsed := self._framer.handleFrame(self._unread, 0, 0))[0]:
+                self._unread = self._unread[parsed[0] :]
+                if (request := parsed[1]) and request.dev_id in self._units:
+                    self._requests.put(request)
+        except ModbusException:
+            self._unread = b""
+
+    def _serve(self) -> Process:
+        while True:
+            request = yield self._requests.get()
+            try:
+                reply = self._answer(request)
+            except Refused as refused:
+                reply = request.respondExp(refused.code)
+            yield self._plant.env.timeout(self.latency_s)
+            if reply:
+                self._send(self._framer.buildFrame(reply))
+
+    def _answer(self, request: ModbusPdu) -> ModbusPdu | None:
+        device, header = self._units[request.dev_id], (False, request.dev_id, request.transaction_id)
+        match request.function_code:
+            case 3:
+                return PDUreadHoldingRegisters(*header, registers=list(device.read(request.address, request.count)))
+            case 6:
+                device.write(request.address, request.registers)
+                return request
+            case 8:
+                return request
+            case 16:
+                device.write(request.address, request.registers)
+                return PDUwriteMultipleRegisters(*header, address=request.address, count=request.count)
+        return None
