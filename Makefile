@@ -20,6 +20,7 @@ lint: $(READY)
 bench: $(READY)
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/granulate.py
+	$(BIN)/python benchmarks/melt.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -11,8 +11,11 @@ COMMANDS = (
     "check smoke",
     "run smoke",
     "run smoke --bench wire",
-    "run smoke --set duration_s=15000",
+    "run granulate-smoke --set duration_s=15000",
+    "run melt-fouling",
+    "run melt-fouling --set duration_s=126000",
     "run granulate-foreign",
+    "run melt-blend-step",
 )
 
 

@@ -1,10 +1,7 @@
 """Speed of the granulate station's algorithms. Each ratio is against a peer on the same work in this run."""
 
 import os
-import statistics
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +9,7 @@ from scipy.optimize import nnls
 from scipy.signal import savgol_filter
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.model_selection import GridSearchCV
+from timing import seconds
 
 import hil
 from algorithms.granulate.library import Library
@@ -23,15 +21,6 @@ from scenarios.granulate.model import Teaching
 from scenarios.model_file import read_model
 
 PEER_PAIRS = 3
-
-
-def seconds(work: Callable[[], object], repeats: int = 1) -> float:
-    times_s = []
-    for _ in range(repeats):
-        start_s = time.perf_counter()
-        work()
-        times_s.append(time.perf_counter() - start_s)
-    return statistics.median(times_s)
 
 
 def taught_library(folder: Path) -> Library:

@@ -9,6 +9,8 @@ from scenarios.granulate.settings import GranulateSettings
 from scenarios.procedure import Surroundings
 from twin.granulate.rig import GranulateRig
 from twin.granulate.world import GranulateWorld
+from twin.melt.rig import MeltRig
+from twin.melt.world import MeltWorld
 from twin.plant import Plant
 
 
@@ -52,6 +54,11 @@ def in_plant(plant, work):
 def make_rig(seed=0, **world):
     plant = Plant()
     return plant, GranulateRig(plant, GranulateWorld(**world), Streams(seed), lambda topic, data: None)
+
+
+def make_melt_rig(seed=0, truth=lambda topic, data: None, **world):
+    plant = Plant()
+    return plant, MeltRig(plant, MeltWorld(**world), Streams(seed), truth)
 
 
 def with_scanner(work, seed=0, world=None, settings=None):

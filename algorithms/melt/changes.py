@@ -17,9 +17,12 @@ SHIFT_OF_BLEND, FREE_BLEND_MOVE_PCT = 1.5, 1.5
 """Each wt % that the estimate has moved beyond the second explains this much shift."""
 
 OUT_OF_TOLERANCE_SCANS = 2
-SECONDED_AT, BEYOND_DOUBT_AT = 0.5, 1.5
+SECONDED_AT, BEYOND_DOUBT_AT = 0.6, 1.25
 """Of the tolerance. A real change moves every sensor, and a drifting sensor moves only itself."""
-SENSOR_MEMORY = 0.6
+SENSOR_MEMORY = 0.9
+OFFSET_SCANS = 600
+CLEARED_AT = 0.85
+"""Of the tolerance, about a target."""
 STEP_AT, STEP_SCANS = 0.8, 8
 """Of the tolerance, within that many scans. No sensor drifts so fast, and the rest of such a step is still to come."""
 LEVEL_SCANS, SETTLING_SCANS, LEARNING_SCANS = 10, 40, 100
@@ -45,11 +48,10 @@ class ShiftWatch:
         if len(self._history) != self._history.maxlen:
             return 0.0
         history = np.array(self._history)
-        # The middle of the recent scans, so that one bubble or cosmic ray does not count.
-        move = np.sort(history[-RECENT_SCANS:], axis=0)[RECENT_SCANS // 2] - history[:EARLIER_SCANS].mean(axis=0)
+        move = _middle(history[-RECENT_SCANS:]) - _middle(history[:EARLIER_SCANS])
         # A grade that fluoresces, or a turbid blend, can be noisier than the calibration was.
-        noise = max(np.median(np.square(np.diff(history, axis=0)).mean(axis=1)) / 2, 1)
-        by_noise = len(move) * (math.pi / 2 / RECENT_SCANS + 1 / EARLIER_SCANS)
+        noise = max(float(_middle(np.square(np.diff(history, axis=0)).mean(axis=1))) / 2, 1)
+        by_noise = len(move) * math.pi / 2 * (1 / RECENT_SCANS + 1 / EARLIER_SCANS)
         return math.sqrt(max(move @ move / noise - by_noise, 0)) / SHIFT_THRESHOLD
 
 
@@ -82,51 +84,65 @@ class BlendWatch:
 
     def __init__(self, tolerance_pct: float, target_pct: float | None) -> None:
         self.has_changed = False
+        self.level_pct = math.nan if target_pct is None else target_pct
         self._tolerance_pct = tolerance_pct
-        self._target_pct = target_pct
-        self._recent: deque[Floats] = deque(maxlen=2 * LEVEL_SCANS)
-        self._lately = self._level = np.array([math.nan])
-        self._scans_learnt = self._scans_out = self._scans_alarmed = 0
-
-    @property
-    def level_pct(self) -> float:
-        return float(self._level[0]) if self._target_pct is None else self._target_pct
+        self._has_target = target_pct is not None
+        self._recent_pct: deque[float] = deque(maxlen=2 * LEVEL_SCANS)
+        self._offsets_pct = self._lately_pct = np.zeros(1)
+        self._offset_scans = self._level_scans = self._scans_out = self._scans_alarmed = 0
 
     def add(self, share_pct: float, by_sensor_pct: Sequence[float], has_new_grade: bool) -> None:
-        """A sensor that was left out gives NaN. A new grade reads a little differently, so its level is learnt anew."""
+        """A sensor that was left out gives NaN. A new grade reads a little differently, so it is learnt anew."""
         if math.isnan(share_pct):
             return
-        self._recent.append(now := np.array([share_pct, *by_sensor_pct]))
-        self._lately = np.where(np.isnan(self._lately), now, SENSOR_MEMORY * self._lately + (1 - SENSOR_MEMORY) * now)
-        level = self._level if self._target_pct is None else np.array([self._target_pct])
-        off = (share_pct - level[0]) / self._tolerance_pct
-        is_doubted = (np.sign(off) * (self._lately - level)[1:] < SECONDED_AT * self._tolerance_pct).any()
-        step = (share_pct - self._recent[-min(STEP_SCANS, len(self._recent))][0]) / self._tolerance_pct
-        has_stepped = abs(step) > STEP_AT and np.sign(step) * off > SECONDED_AT and not has_new_grade
-        self._scans_out = (self._scans_out + 1) * bool(has_stepped or abs(off) > (BEYOND_DOUBT_AT if is_doubted else 1))
+        if has_new_grade:
+            self._offset_scans, self._level_scans = (
+                min(self._offset_scans, LEVEL_SCANS),
+                min(self._level_scans, LEVEL_SCANS),
+            )
+        self._recent_pct.append(share_pct := self._levelled(share_pct, np.array(by_sensor_pct)))
+        off = (share_pct - self.level_pct) / self._tolerance_pct
+        step = (share_pct - self._recent_pct[-min(STEP_SCANS, len(self._recent_pct))]) / self._tolerance_pct
+        has_stepped = abs(step) > STEP_AT and step * off > 0 and not has_new_grade
+        is_doubted = (np.sign(off) * (self._lately_pct - self.level_pct) < SECONDED_AT * self._tolerance_pct).any()
+        is_out = has_stepped or abs(off) > (BEYOND_DOUBT_AT if is_doubted else 1)
+        self._scans_out = (self._scans_out + 1) * bool(is_out)
 
         if self.has_changed:
-            self._settle(abs(off))
-        elif self._scans_out >= OUT_OF_TOLERANCE_SCANS and self._scans_learnt >= RECENT_SCANS:
+            self._settle()
+        elif self._scans_out >= OUT_OF_TOLERANCE_SCANS and len(self._recent_pct) > RECENT_SCANS:
             self.has_changed, self._scans_alarmed = True, 0
-        elif has_new_grade:
-            self._scans_learnt = min(self._scans_learnt, LEVEL_SCANS)
-            self._learn(now)
-        elif self._scans_learnt < LEARNING_SCANS:
-            self._learn(now)
+        elif not self._has_target and self._level_scans < LEARNING_SCANS:
+            self._level_scans += 1
+            self.level_pct = (
+                self.level_pct + off * self._tolerance_pct / self._level_scans if self._level_scans > 1 else share_pct
+            )
 
-    def _learn(self, now: Floats) -> None:
-        self._scans_learnt += 1
-        level = np.where(np.isnan(self._level), now, self._level)
-        self._level = level + np.nan_to_num(now - level) / self._scans_learnt
+    def _levelled(self, share_pct: float, by_sensor_pct: Floats) -> float:
+        """Each sensor reads a little off the fused estimate. That is taken out, or losing one would look like a step."""
+        if np.isfinite(by_sensor_pct).all():
+            self._offset_scans = min(self._offset_scans + 1, OFFSET_SCANS)
+            self._offsets_pct = self._offsets_pct + (by_sensor_pct - share_pct - self._offsets_pct) / self._offset_scans
+        else:
+            share_pct -= float(np.sum(self._offsets_pct * np.isfinite(by_sensor_pct)))
+        now_pct = np.nan_to_num(by_sensor_pct - self._offsets_pct, nan=share_pct)
+        self._lately_pct = (
+            SENSOR_MEMORY * self._lately_pct + (1 - SENSOR_MEMORY) * now_pct if self._recent_pct else now_pct
+        )
+        return share_pct
 
-    def _settle(self, off: float) -> None:
+    def _settle(self) -> None:
         self._scans_alarmed += 1
         if self._scans_alarmed < SETTLING_SCANS:
             return
-        before, level = np.reshape(self._recent, (2, LEVEL_SCANS, -1)).mean(axis=1)
-        is_still = abs(level[0] - before[0]) < SETTLED_WITHIN * self._tolerance_pct
-        if self._target_pct is not None:
-            self.has_changed = off > SECONDED_AT
-        elif is_still or self._scans_alarmed > LEARNING_SCANS:
-            self.has_changed, self._level, self._scans_learnt, self._scans_out = False, level, LEVEL_SCANS, 0
+        before_pct, now_pct = np.reshape(self._recent_pct, (2, LEVEL_SCANS)).mean(axis=1)
+        if self._has_target:
+            self.has_changed = bool(self._scans_out or abs(now_pct - self.level_pct) > CLEARED_AT * self._tolerance_pct)
+        elif abs(now_pct - before_pct) < SETTLED_WITHIN * self._tolerance_pct or self._scans_alarmed > LEARNING_SCANS:
+            self.has_changed, self.level_pct, self._scans_out = False, float(now_pct), 0
+            self._offset_scans = self._level_scans = LEVEL_SCANS
+
+
+def _middle(rows: Floats) -> Floats:
+    """The median of an odd count, so that one bubble or cosmic ray does not count. np.median is slow on so few."""
+    return np.sort(rows, axis=0)[len(rows) // 2]

@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
 
 from instruments.readings import Bools, Floats, Ints
 
@@ -62,7 +61,9 @@ class Estimates:
         return cls(share_pct, *np.full((2, len(share_pct)), np.nan))
 
 
-class Estimator(BaseEstimator, ABC):  # type: ignore[misc]
+class Estimator(ABC):
+    """`fit` returns self and sets the attributes that end in an underscore, as in scikit-learn."""
+
     axes_: BySensor
 
     @abstractmethod

@@ -1,7 +1,7 @@
 """What the default method knows of one sensor: its curve, how far to trust it, and what is outside the calibration."""
 
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import jax
 import jax.numpy as jnp
@@ -87,12 +87,13 @@ def fit_sensor(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints) 
 
     found = _all_features(curve, is_raman, spectra)
     envelope, span_pct = np.asarray(found.envelope), np.array([share_pct.min(), share_pct.max()])
-    trend_terms = np.asarray(jax.vmap(_trend_terms, (0, None))(found.share_pct, span_pct))
-    haze_terms = np.asarray(jax.vmap(_haze_terms)(jnp.asarray(trend_terms), found.envelope))
+    range_pct = span_pct + SHARE_MARGIN * np.ptp(span_pct) * np.array([-1, 1])
+    trend_terms = _trend_terms(found.share_pct, range_pct)
+    haze_terms = _haze_terms(trend_terms, envelope)
     envelope_trend, haze_trend = np.linalg.pinv(trend_terms) @ envelope, np.linalg.pinv(haze_terms) @ envelope[:, 1:]
     signatures = np.hstack([envelope - trend_terms @ envelope_trend, found.binned_residual])
     limits = Limits(
-        span_pct + SHARE_MARGIN * np.ptp(span_pct) * np.array([-1, 1]),
+        range_pct,
         np.quantile(envelope[:, 0], [0, 1]) + np.log(AMPLITUDE_MARGIN) * np.array([-1, 1]),
         np.hypot(GRADE_RESIDUAL, 1.5 * np.quantile(found.residual, 0.99)),
         # Fluorescence is free to differ between grades, so a Raman baseline has no limit.
@@ -109,8 +110,7 @@ def read(model: SensorModel, is_raman: bool, spectrum: Array) -> Reading:
         _features(model.curve, is_raman, despiked(model.curve, spectrum) if is_raman else spectrum),
         model.limits,
     )
-    margin_pct = (limits.share_pct[1] - limits.share_pct[0]) * SHARE_MARGIN / (1 + 2 * SHARE_MARGIN)
-    trend_terms = _trend_terms(found.share_pct, limits.share_pct + margin_pct * jnp.array([1, -1]))
+    trend_terms = _trend_terms(found.share_pct, limits.share_pct)
     haze = jnp.abs(found.envelope[1:] - _haze_terms(trend_terms, found.envelope) @ model.haze_trend) / limits.haze
     is_in_range = _is_within(found.share_pct, limits.share_pct) & _is_within(found.envelope[0], limits.log_amplitude)
     misfit = jnp.maximum(found.residual / limits.residual, haze.max())
@@ -146,13 +146,14 @@ def _left_out(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints, w
     return jax.tree.map(lambda *arrays: np.concatenate(arrays)[order], *parts)
 
 
-def _trend_terms(share_pct: Array, span_pct: Array | Floats) -> Array:
-    return ((2 * share_pct - span_pct[0] - span_pct[1]) / (span_pct[1] - span_pct[0])) ** jnp.arange(4)
+def _trend_terms(share_pct: Any, range_pct: Floats) -> Any:
+    """For NumPy and JAX alike, as is the next."""
+    return ((2 * share_pct[..., None] - range_pct.sum()) / (range_pct[1] - range_pct[0])) ** np.arange(4)
 
 
-def _haze_terms(trend_terms: Array, envelope: Array) -> Array:
+def _haze_terms(trend_terms: Any, envelope: Any) -> Any:
     """Droplets raise the baseline only as they shorten the path, so the amplitude tells how much is theirs."""
-    return jnp.concatenate([trend_terms[:3], envelope[0] * trend_terms[:2]])
+    return trend_terms[..., np.array([0, 1, 2, 0, 1])] * envelope[..., :1] ** np.array([0, 0, 0, 1, 1])
 
 
 def _is_within(value: Array, span: Floats) -> Array:

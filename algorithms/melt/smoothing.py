@@ -4,10 +4,10 @@ import math
 
 from algorithms.melt.estimation import Z_95
 
-WANDER = 0.12
-"""How far a steady blend is taken to move in a scan, against a scan's noise. This averages about 16 scans."""
+WANDER = 0.08
+"""How far a steady blend is taken to move in a scan, against a scan's noise. This averages about 25 scans."""
 TREND_MEMORY = 0.6
-MOVING_ABOVE_SIGMAS = 3.0
+MOVING_ABOVE_SIGMAS = 4.5
 
 
 class Smoother:

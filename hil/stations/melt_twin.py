@@ -15,8 +15,7 @@ from twin.plant import Plant
 if TYPE_CHECKING:
     from twin.wire import Connect
 
-HANDLING_S = 0.0
-"""The operator answers at once, because no interlock is watched while the procedure waits for an answer."""
+HANDLING_S = 30.0  # assumed
 
 
 class MeltTwin:

@@ -41,3 +41,9 @@ def command(monkeypatch, capsys):
         return ending.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def no_reports(monkeypatch):
+    """Drawing the plots takes longer than a short run."""
+    monkeypatch.setattr("hil.report.outputs.write_outputs", lambda result: None)

@@ -27,12 +27,6 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.fixture
-def no_reports(monkeypatch):
-    """Drawing the plots takes longer than a short run."""
-    monkeypatch.setattr("hil.report.outputs.write_outputs", lambda result: None)
-
-
-@pytest.fixture
 def rigs(monkeypatch):
     built, original = [], granulate_twin.GranulateRig
     monkeypatch.setattr(granulate_twin, "GranulateRig", lambda *args: built.append(original(*args)) or built[-1])
@@ -95,7 +89,7 @@ def test_the_same_seed_gives_the_same_metrics(scenario, no_reports, seed):
 
 
 def test_smoke_passes_on_the_wire_and_repeats_there(scenario, no_reports, rigs):
-    first, again = (hil.run("smoke", bench="wire") for _ in range(2))
+    first, again = (hil.run("granulate-smoke", bench="wire") for _ in range(2))
     assert first.passed
     assert first.scenarios[0].metrics == again.scenarios[0].metrics
     assert not any(rig.lamp.is_on or rig.stage.queued_count() for rig in rigs)
@@ -203,7 +197,7 @@ def test_a_full_disk_is_an_error_and_the_rig_is_made_safe(scenario, no_reports, 
 
 
 def test_a_signal_ends_the_run_through_the_safe_stop(scenario):
-    arguments = ["run", scenario, "smoke", "--bench", "wire", "--out", "out", "--set", "duration_s=1000000"]
+    arguments = ["run", scenario, "granulate-smoke", "--bench", "wire", "--out", "out", "--set", "duration_s=1000000"]
     recording = Path("out/short/run.mcap")
     with subprocess.Popen([sys.executable, "-m", "hil", *arguments], stdout=subprocess.DEVNULL) as process:
         while process.poll() is None and not (recording.exists() and recording.stat().st_size > 100_000):

@@ -35,7 +35,6 @@ class Extrusion:
 
     def heat_up(self) -> None:
         clock, began_s = self._around.clock, self._around.clock.now_s()
-        self._screw.stop()
         self._heaters.set_temperatures(list(self._settings.set_points_c.values()))
         while obstacle := self.obstacle():
             waited_s = clock.now_s() - began_s
@@ -61,6 +60,9 @@ class Extrusion:
             self._screw.run(self._settings.screw_rpm)
             self.trip, self._started_at_s = None, self._around.clock.now_s()
         return obstacle
+
+    def stop(self) -> None:
+        self._screw.stop()
 
     def check_pressure(self) -> None:
         self._stop_on(self._pressure_trip())

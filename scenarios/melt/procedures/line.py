@@ -20,22 +20,27 @@ class Line:
         self._settings = settings
         self.extrusion = Extrusion(around, settings)
         self.probes = Probes(around, settings)
-        self._has_started = False
+        self._is_cold = True
 
     def load(self, text: str, feed_pct: Mapping[str, float] | None, purge_s: float) -> None:
         """Have the feeders set, and extrude until only that feed is in the cell. The first load starts from cold."""
-        if not self._has_started:
+        self.pause()
+        if self._is_cold:
             self.probes.take_darks()
             self.extrusion.heat_up()
             self.probes.take_white()
+            self._is_cold = False
         self._around.operator.ask(Note("load", text, {"feed_pct": feed_pct}))
-        if not self._has_started:
-            if obstacle := self.extrusion.start():
-                raise InstrumentError(f"the extruder cannot start: {obstacle.cause}")
-            self._has_started = True
-            self.probes.switch_on()
-            self.probes.wait_for_laser(self._extrude)
+        if obstacle := self.extrusion.start():
+            raise InstrumentError(f"the extruder cannot start: {obstacle.cause}")
+        self.probes.switch_on()
+        self.probes.wait_for_laser(self._extrude)
         self._extrude(purge_s)
+
+    def pause(self) -> None:
+        """Before anything that keeps the interlocks from being watched, such as waiting for the operator."""
+        self.probes.switch_off()
+        self.extrusion.stop()
 
     def scan(self) -> tuple[Scan, str]:
         """With the reason why the scan is void, if there is one."""

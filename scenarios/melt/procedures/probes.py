@@ -50,8 +50,7 @@ class Probes:
         self._lost: dict[str, str] = {}
 
     def take_darks(self) -> None:
-        """Leaves the lamp on, to warm up."""
-        self._laser.switch_off()
+        """With the laser off. Leaves the lamp on, to warm up."""
         self._lamp.switch(False)
         self._around.clock.sleep(FILAMENT_COOLING_S)
         self._references = take_darks(self._measure, self._infos, self._pixels)

@@ -35,6 +35,7 @@ class MeltProcedures:
 
     def teach(self) -> StoredModel:
         self._teaching = teach(self._around, self._line, self._settings, *self._lesson)
+        self._line.pause()
         model = self._fitted()
         self._begin_production()
         return model
@@ -58,5 +59,7 @@ class MeltProcedures:
         return self._teaching.stored(self._method, self._estimator.fit(self._teaching.calibration))
 
     def _begin_production(self) -> None:
+        # This compiles the method now, and not while the screw turns.
+        self._estimator.estimate({sensor: rows[:1] for sensor, rows in self._teaching.calibration.spectra.items()})
         self._around.progress("purging", 0)
         self._line.load("Load the first production feed.", None, FIRST_PURGE * self._settings.settle_s)

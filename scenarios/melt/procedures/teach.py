@@ -45,5 +45,6 @@ def _sound_scan(line: Line, described: str) -> Scan:
         line.require_running()
         if not (void or scan.faults):
             return scan
-    causes = void or ", ".join(f"{sensor} {fault}" for sensor, fault in scan.faults.items())
+    causes = ", ".join(f"{sensor} {fault}" for sensor, fault in scan.faults.items())
+    causes = void or f"{causes}; a sensor that cannot see this melt is left out by setting its range to null"
     raise InstrumentError(f"cannot teach {described}: {MOST_FAULTS_IN_A_ROW} scans in a row were flagged: {causes}")
