@@ -16,6 +16,8 @@ from algorithms.melt.sensor_model import BATCH, Limits, Reading, SensorModel, fi
 
 GRADE_SPREAD = 0.045
 """Assumed: the standard deviation, between grades, of one component's signal against the other's."""
+LEAST_BY_GRADE = 0.006
+"""Of the calibration's span. Even a pure grade may hold a little of something like the other component."""
 MOST_DISAGREEMENT = 4.5
 """In standard deviations. Beyond it one sensor is wrong, and nothing says which."""
 MOST_CORRELATION = 0.8
@@ -87,7 +89,8 @@ def _weighed(readings: Sequence[Reading], models: Sequence[SensorModel], correla
     rough_weights = is_used / (1 + drift_ratio) / jnp.array([model.noise_variance.mean() for model in models])
     rough_pct = rough_weights @ shares_pct / rough_weights.sum()
     noise = jnp.array([jnp.interp(rough_pct, model.curve.grid_pct, model.noise_variance) for model in models])
-    by_grade = GRADE_SPREAD * rough_pct * (100 - rough_pct) / 100
+    least_by_grade = LEAST_BY_GRADE * jnp.ptp(models[0].limits.share_pct)
+    by_grade = jnp.maximum(GRADE_SPREAD * rough_pct * (100 - rough_pct) / 100, least_by_grade)
     scatter = jnp.sqrt(noise * (1 + drift_ratio))
     covariance = correlation * jnp.outer(scatter, scatter) + by_grade**2 * jnp.eye(len(readings))
 

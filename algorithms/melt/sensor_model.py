@@ -17,6 +17,8 @@ MOST_FOLDS = 10
 WHITE_REFLECTANCES = (0.0, 0.3, 0.45, 0.55, 0.65, 0.75)
 """A turbid melt's absorbance is not linear in its bands. Cross-validation picks the best way to straighten it."""
 SIGNATURE_BINS = 20
+LEAST_SIGNATURE_SCATTER = 0.002
+"""Or on a very quiet rig the drift of the lamp would pass for a grade."""
 NOISE_SMOOTHING = 0.07
 """Of the calibration's span."""
 UNSEEN_DRIFT_RATIO = 1.0
@@ -162,6 +164,7 @@ def _is_within(value: Array, span: Floats) -> Array:
 
 def _whitening(scatter: Floats) -> Floats:
     """Shrunk, so that no direction counts for more because it happened to be quiet."""
-    scale = scatter.std(axis=0) + 1e-12
-    variances, directions = np.linalg.eigh((scatter / scale).T @ (scatter / scale) / len(scatter))
+    covariance = np.cov(scatter.T) + LEAST_SIGNATURE_SCATTER**2 * np.eye(scatter.shape[1])
+    scale = np.sqrt(np.diag(covariance))
+    variances, directions = np.linalg.eigh(covariance / np.outer(scale, scale))
     return directions / np.sqrt(variances + 0.1) / scale[:, None]

@@ -1,5 +1,6 @@
 """The melt station."""
 
+import math
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -20,6 +21,8 @@ from twin.melt.world import MeltWorld
 if TYPE_CHECKING:
     from twin.plant import Plant
 
+LEAST_SETTLING_RESIDENCES = 2
+
 
 def _resolve(plan: Plan) -> Plan:
     world: MeltWorld = plan.world
@@ -28,6 +31,7 @@ def _resolve(plan: Plan) -> Plan:
             raise InvalidValue("a library replaces the catalogue, so 'materials' would go unused", "world", "materials")
         source = f"measured NIR reflectance of solids from {world.library.name}, in a simulated melt without Raman"
         plan = replace(plan, settings=_within(read_library(world.library), plan.settings), data_source=source)
+    _require_time_to_settle(world, plan.settings)
     stock = Stock(world, plan.streams)
 
     if plan.model:
@@ -53,6 +57,17 @@ def _within(library: MeasuredLibrary, settings: MeltSettings) -> MeltSettings:
         )
         raise InvalidValue(cause, "world", "library")
     return settings.model_copy(update={"nir_range_nm": (low_nm, high_nm), "raman_range_per_cm": None})
+
+
+def _require_time_to_settle(world: MeltWorld, settings: MeltSettings) -> None:
+    """Or each calibration blend would be scanned while the last is still in the cell."""
+    residence_s = world.extruder.residence_s(settings.screw_rpm)
+    if settings.settle_s < LEAST_SETTLING_RESIDENCES * residence_s:
+        cause = (
+            f"a feed takes {residence_s:.0f} s on average to reach the cell, so settings.settle_s must be at least "
+            f"{math.ceil(LEAST_SETTLING_RESIDENCES * residence_s)}, and is better at {5 * residence_s:.0f}"
+        )
+        raise InvalidValue(cause, "settings", "settle_s")
 
 
 def _require_molten(names: Iterable[str], stock: Stock, settings: MeltSettings, *place: str | int) -> None:

@@ -3,11 +3,11 @@
 from scenarios.metrics import MetricKind
 
 ESTIMATES = {
-    "rmsep_wt_pct": MetricKind("Root mean square error of the estimates, against the blend in the cell", "stretches"),
-    "worst_error_wt_pct": MetricKind("The largest error of an estimate that carried no flag", "stretches"),
-    "coverage": MetricKind("Share of the 95 % intervals that held the truth", "stretches"),
-    "half_width_wt_pct": MetricKind("Median half-width of those intervals", "stretches"),
-    "flagged": MetricKind("Share of scans with no estimate, or with a sensor left out", "stretches"),
+    "rmsep_wt_pct": MetricKind("Root mean square error of the estimates, against the blend in the cell", "periods"),
+    "worst_error_wt_pct": MetricKind("The largest error of an estimate that carried no flag", "periods"),
+    "coverage": MetricKind("Share of the 95 % intervals that held the truth", "periods"),
+    "half_width_wt_pct": MetricKind("Median half-width of those intervals", "periods"),
+    "flagged": MetricKind("Share of scans with no estimate, or with a sensor left out", "periods"),
     "steady_h": MetricKind("Hours in which neither feed nor fault had changed for twice settle_s", "runs"),
     "false_alarms": MetricKind("Changes of blend or grade that were reported in those hours", "runs"),
 }

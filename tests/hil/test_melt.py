@@ -211,7 +211,7 @@ def test_the_papers_experiment_scores_every_model(run):
         {"at_s": 2700 * index, "sweep": pair, "every_s": 300}
         for index, pair in enumerate([["PP-EP548R", "PS-158K"], ["PP-7033N", "PS-PG33"]])
     ]
-    overrides = {"timeline": sweeps, "duration_s": 5400, "score": ["paper"], "settings.settle_s": 240}
+    overrides = {"timeline": sweeps, "duration_s": 5400, "score": ["paper"], "settings.settle_s": 255}
     result = run(overrides=overrides, method=DummyRegressor)
     assert result.metric_kinds.keys() - result.metrics.keys() <= {"coverage", "half_width_wt_pct", "false_alarms"}
     assert result.metrics["paper.error"].count == 18
@@ -234,11 +234,15 @@ def test_a_measured_library_is_seen_by_nir_alone(scenario, no_reports):
     scenario.write_text(SHORT.format(source=TEACH))
     axis_nm = np.arange(1050, 1500, 4)
     rows = [
-        f"{name},{','.join(map(str, 0.8 - 0.4 * np.exp(-(((axis_nm - centre_nm) / 25) ** 2))))}"
-        for name, centre_nm in (("one", 1200), ("other", 1380))
+        f"{name},{name.strip('s')},{','.join(map(str, 0.8 - 0.4 * np.exp(-(((axis_nm - centre_nm) / 25) ** 2))))}"
+        for name, centre_nm in (("one", 1200), ("ones", 1201), ("other", 1380))
     ]
-    Path("library.csv").write_text("\n".join([f"group,{','.join(map(str, axis_nm))}", *rows]))
-    overrides = {"world.library": "library.csv", "teach.blend": ["one", "other"], "timeline": []}
+    Path("library.csv").write_text("\n".join([f"group,label,{','.join(map(str, axis_nm))}", *rows]))
+    overrides = {
+        "world.library": "library.csv",
+        "teach.blend": ["one", "other"],
+        "timeline.0.feed": {"ones": 40, "other": 60},
+    }
     result = hil.run(scenario, overrides=overrides).scenarios[0]
     assert result.verdict == "pass"
     assert "laser on" not in switched(result)
@@ -250,6 +254,7 @@ def test_a_measured_library_is_seen_by_nir_alone(scenario, no_reports):
         ("teach.blend=[PET-clear, PP-natural]", "PET-clear is solid below 255 °C; set settings.barrel_c"),
         ("teach.blend=[PP-EP548R, pp-ep548r]", "named twice"),
         ("teach.shares_pct=[0.1, 0.3, 0.5, 0.7, 0.9]", "per cent, not fractions"),
+        ("settings.screw_rpm=10", "settle_s must be at least 1260"),
         ("timeline.0.feed={PP-EP548: 100}", "the nearest valid name is 'PP-EP548R'"),
         ("timeline=[{at_s: 1, fault: heater_failure, device: nir}]", "unknown device 'nir'"),
         ("timeline=[{at_s: 1, fault: feeder}]", "goes with 'by_pct'"),

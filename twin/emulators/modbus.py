@@ -34,7 +34,6 @@ class ModbusEmulator:
     """Answers one request at a time, in order. A bad frame, another unit or another function gets silence."""
 
     def __init__(self, plant: Plant, line: Line, units: Mapping[int, RegisterDevice], send: Send) -> None:
-        self.latency_s = LATENCY_S
         self._plant = plant
         self._units = units
         self._send = send
@@ -63,7 +62,7 @@ class ModbusEmulator:
                 reply = self._answer(request)
             except Refused as refused:
                 reply = request.respondExp(refused.code)
-            yield self._plant.env.timeout(self.latency_s)
+            yield self._plant.env.timeout(LATENCY_S)
             if reply:
                 self._send(self._framer.buildFrame(reply))
 

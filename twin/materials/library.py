@@ -22,6 +22,8 @@ class MeasuredLibrary:
     wavelength_nm: Floats
     """The range that every row covers."""
     scans: dict[str, Floats]
+    families: dict[str, str]
+    """Each material's `label` or, without one, its own name."""
 
     def covered_nm(self, wanted_nm: tuple[float, float]) -> tuple[float, float]:
         first_nm, last_nm = map(float, self.wavelength_nm[[0, -1]])
@@ -77,4 +79,8 @@ def _read(path: Path, version: tuple[int, int]) -> MeasuredLibrary:
 
     spellings: dict[str, str] = {}
     groups = np.array([spellings.setdefault(name.casefold(), name) for name in table.labels["group"]])
-    return MeasuredLibrary(wavelength_nm, {name: values[groups == name].clip(0) for name in spellings.values()})
+    labels = table.labels.get("label", groups)
+    families = {str(group): (label or group).casefold() for group, label in zip(groups, labels, strict=True)}
+    return MeasuredLibrary(
+        wavelength_nm, {name: values[groups == name].clip(0) for name in spellings.values()}, families
+    )

@@ -11,7 +11,7 @@ from instruments.streams import Streams
 from twin.devices.drive import VirtualDrive
 from twin.melt.heaters import VirtualHeaters
 from twin.melt.stock import Stock
-from twin.melt.transport import VOID, FlowPath, Masses, add, shares
+from twin.melt.transport import VOID, FlowPath, Masses, shares
 from twin.melt.world import ExtruderWorld
 from twin.physics.drift import Drift
 from twin.physics.rheology import pipe_pressure_pa, slit_pressure_pa
@@ -64,8 +64,6 @@ class Extruder:
         self.is_starved = False
         self.gauge_is_broken = False
         self.blocked_since_s = math.inf
-        self.fed: Masses = {}
-        self.extruded: Masses = {}
         self._plant = plant
         self._world = world
         self._stock = stock
@@ -116,13 +114,11 @@ class Extruder:
         now_s = self._plant.now_s()
         for zone in self.heaters.zones.values():
             zone.advance(now_s, STEP_S)
-        moved_kg = self._world.output_g_rev / 1000 * self.screw.speed_rpm() / 60 * STEP_S
+        moved_kg = self._world.throughput_kg_s(self.screw.speed_rpm()) * STEP_S
         self._true_pressure_bar = 0.0
         if moved_kg:
             fed = {name: moved_kg * share for name, share in self._dosed(now_s).items()}
             extruded = self.path.push(fed, self.consistency_pa_sn)
-            add(self.fed, fed)
-            add(self.extruded, extruded)
             self._output_kg += sum(extruded.values()) - extruded.get(VOID, 0)
             self._true_pressure_bar = self._die_pressure_bar(moved_kg / STEP_S, now_s)
         self._judge("the screw turned in a cold barrel", bool(moved_kg) and self._is_cold())

@@ -160,9 +160,9 @@ def _measured(library: MeasuredLibrary, name: str, fresh: np.random.Generator | 
     reflectance = np.interp(WAVELENGTH_NM, library.wavelength_nm, library.scans[name][rows].mean(axis=0))
     reflectance = (reflectance / max(1, reflectance.max())).clip(0.01)
     absorption = PELLET_SCATTERING_PER_CM * (1 - reflectance) ** 2 / (2 * reflectance)
-    like = Recipe(polymers={"PP": 100})
+    like, family = Recipe(polymers={"PP": 100}), library.families[name]
     index, dark = (
-        HARDWARE.generator(name).normal(like.refractive_index, MEASURED_INDEX_SPREAD),
+        HARDWARE.generator(family).normal(like.refractive_index, MEASURED_INDEX_SPREAD),
         np.zeros_like(SHIFT_PER_CM),
     )
-    return Melt(name, _rheology(like), index, 1, lambda _: absorption, np.zeros_like(absorption), dark, dark, {})
+    return Melt(family, _rheology(like), index, 1, lambda _: absorption, np.zeros_like(absorption), dark, dark, {})

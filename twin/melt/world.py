@@ -59,6 +59,13 @@ class ExtruderWorld(Schema):
             raise InvalidValue("mixed_pct and wall_pct must add up to less than 100")
         return self
 
+    def throughput_kg_s(self, speed_rpm: float) -> float:
+        return self.output_g_rev / 1000 * speed_rpm / 60
+
+    def residence_s(self, speed_rpm: float) -> float:
+        """The mean time from the feeders to the cell."""
+        return (self.hopper_kg + self.hold_up_kg) / self.throughput_kg_s(speed_rpm)
+
 
 class CooledSpectrometerWorld(SpectrometerWorld):
     temperature_c: Annotated[float, Field(ge=-40, le=80)] = -10  # assumed

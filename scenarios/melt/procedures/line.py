@@ -59,7 +59,8 @@ class Line:
 
     def require_running(self) -> None:
         if trip := self.extrusion.trip:
-            raise InstrumentError(f"the extruder was stopped: {trip.cause}")
+            advice = "; a hotter barrel or a slower screw lowers it" * (trip.event == "over_pressure")
+            raise InstrumentError(f"the extruder was stopped: {trip.cause}{advice}")
 
     def _extrude(self, duration_s: float) -> None:
         clock = self._around.clock

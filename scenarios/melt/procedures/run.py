@@ -16,7 +16,7 @@ from scenarios.melt.procedures.probes import Scan
 from scenarios.melt.settings import MeltSettings
 from scenarios.procedure import Events, Surroundings
 
-OUTSIDE = "outside the calibration"
+OUTSIDE, CONTRADICTED = "outside the calibration", "contradicted by the other sensor"
 TRIPS = ("over_pressure", "temperature_alarm", "sensor_break", "drive_fault")
 ALARM_WINDOW_SCANS, ALARM_SCANS = 5, 3
 """Each scan carries its own flags, but one odd scan is no event."""
@@ -65,7 +65,7 @@ class Monitor:
         for sensor, opinion in estimates.opinions.items():
             signatures[sensor] = np.where(opinion.is_used[0], opinion.signature[0], np.nan)
             if not (void or opinion.is_used[0]):
-                faults.setdefault(sensor, OUTSIDE)
+                faults.setdefault(sensor, CONTRADICTED if opinion.misfit[0] <= 1 else OUTSIDE)
         self._grade.add(share_pct, signatures)
         used_pct = [each.share_pct[0] if each.is_used[0] else math.nan for each in estimates.opinions.values()]
         self._blend.add(share_pct, used_pct, self._grade.has_changed)
@@ -93,7 +93,7 @@ class Monitor:
             {
                 "pressure_change": decision["pressure_shift"] > 1,
                 "no_melt": decision["void"] == NO_MELT,
-                "outside_calibration": OUTSIDE in faults.values(),
+                "outside_calibration": bool({OUTSIDE, CONTRADICTED} & {*faults.values()}),
                 "one_sensor": has_estimate and bool(faults),
                 "no_estimate": not has_estimate,
             }

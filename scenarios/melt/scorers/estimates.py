@@ -19,21 +19,21 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
     history = history_of(recorded)
     if not history.decisions:
         return Findings()
-    errors, half_width, stretch = (
+    errors, half_width, period = (
         history.share_pct - history.truth_pct,
         history.column("half_width_pct"),
-        history.stretch,
+        history.period,
     )
     is_given, has_interval, is_clean = np.isfinite(errors), np.isfinite(errors + half_width), ~history.is_flagged
-    widths = np.split(half_width[has_interval], np.flatnonzero(np.diff(stretch[has_interval])) + 1)
+    widths = np.split(half_width[has_interval], np.flatnonzero(np.diff(period[has_interval])) + 1)
     is_steady = _is_steady(history, settings)
     alarms = np.searchsorted(history.decided_s, history.events_s("blend_change", "grade_change"))
     metrics = {
-        "rmsep_wt_pct": root_mean_square(errors[is_given], stretch[is_given]),
-        "worst_error_wt_pct": exactly(np.abs(errors[is_clean]).max(initial=0), len(set(stretch[is_clean]))),
-        "coverage": rate(np.abs(errors[has_interval]) <= half_width[has_interval], stretch[has_interval]),
+        "rmsep_wt_pct": root_mean_square(errors[is_given], period[is_given]),
+        "worst_error_wt_pct": exactly(np.abs(errors[is_clean]).max(initial=0), len(set(period[is_clean]))),
+        "coverage": rate(np.abs(errors[has_interval]) <= half_width[has_interval], period[has_interval]),
         "half_width_wt_pct": median([np.median(each) for each in widths if len(each)]),
-        "flagged": rate(history.is_flagged, stretch),
+        "flagged": rate(history.is_flagged, period),
         "steady_h": exactly(history.column("scan_s")[is_steady].sum() / 3600, 1),
         "false_alarms": exactly(is_steady[alarms].sum(), int(is_steady.any())),
     }
@@ -52,7 +52,7 @@ def _is_steady(history: History, settings: MeltSettings) -> Bools:
     for index, step in enumerate(history.steps):
         has_fault = step.data["fault"] != "mended" if "fault" in step.data else has_fault
         steady_from_s.append(np.inf if has_fault else step.time_s + STEADY_AFTER * settings.settle_s * bool(index))
-    return history.decided_s >= np.array(steady_from_s)[history.stretch]
+    return history.decided_s >= np.array(steady_from_s)[history.period]
 
 
 def _blend_plot(history: History) -> Plot:

@@ -51,8 +51,8 @@ class History:
         return np.isnan(self.share_pct) | np.array([bool(message.data["faults"]) for message in self.decisions], bool)
 
     @cached_property
-    def stretch(self) -> Ints:
-        """For each scan, the number of the last step before it. A stretch is what an interval counts."""
+    def period(self) -> Ints:
+        """For each scan, the number of the last step before it. A period is what an interval counts."""
         return np.searchsorted([step.time_s for step in self.steps], self.decided_s)
 
     def is_first_component(self, name: str) -> bool:

@@ -91,11 +91,11 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
 
 
 def _blends(history: History, scans: Ints) -> _Blends:
-    stretches, of_scan = np.unique(history.stretch[scans], return_inverse=True)
+    periods, of_scan = np.unique(history.period[scans], return_inverse=True)
     feeds, running = [], ()
     for step in history.steps:
         feeds.append(running := tuple(step.data.get("shares_pct", running)))
-    fed = [feeds[stretch - 1] for stretch in stretches]
+    fed = [feeds[period - 1] for period in periods]
     sets = list(dict.fromkeys(fed))
     is_taught = [set(names) <= set(history.blend) for names in sets]
     set_of_blend = np.array([sets.index(names) for names in fed])

@@ -56,7 +56,7 @@ def _prediction_scans(recorded: Recorded, settings: MeltSettings) -> tuple[Ints,
     history = history_of(recorded)
     wanted = set[int]()
     for index, step in enumerate(history.steps):
-        has_settled = (history.stretch == index + 1) & (history.decided_s >= step.time_s + settings.settle_s)
+        has_settled = (history.period == index + 1) & (history.decided_s >= step.time_s + settings.settle_s)
         wanted |= set(np.flatnonzero(has_settled)[-SCANS_OF_A_BLEND:].tolist())
     stored = next(recorded.messages("references")).data
     references = {sensor: Reference(**fields) for sensor, fields in stored.items()}
