@@ -30,7 +30,7 @@ def taught(folder: Path, scans: int) -> Calibration:
 
 
 def pls_search(calibration: Calibration) -> GridSearchCV:
-    """What a chemometrician would write: smoothing and SNV of each sensor, fused into PLS, sized by cross-validation."""
+    """The usual way: smoothing and SNV of each sensor, fused into PLS, sized by cross-validation."""
     nir_points = len(calibration.axes["nir"])
 
     def prepared(rows: Floats) -> Floats:

@@ -49,6 +49,5 @@ if __name__ == "__main__":
     for name, share_pct in found.items():
         print(f"{name}: RMSECV {with_interval(root_mean_square(share_pct - tablets.share_pct, tablets.blend))} wt %")
     is_covered = np.abs(found["default"] - tablets.share_pct) <= half_width_pct
-    print(
-        f"default's intervals: cover {with_interval(rate(is_covered, tablets.blend))}, at ±{np.median(half_width_pct):.2f}"
-    )
+    coverage = with_interval(rate(is_covered, tablets.blend))
+    print(f"default's intervals: cover {coverage}, with a median half-width of {np.median(half_width_pct):.2f}")

@@ -4,7 +4,7 @@ A spectrum is an amplitude times a point on a curve, plus a smooth baseline, plu
 free, so turbidity, laser power and fluorescence do not move the estimate. The nuisance is weighed by its covariance.
 """
 
-from typing import Any, NamedTuple
+from typing import Literal, NamedTuple
 
 import jax.numpy as jnp
 import numpy as np
@@ -14,7 +14,7 @@ from scipy.ndimage import grey_opening, uniform_filter1d
 
 from instruments.readings import Floats, Ints
 
-BASELINE_ORDER, CURVE_DEGREE = 4, 2
+BASELINE_ORDER, MOST_DEGREE = 4, 3
 STRENGTH_RATIOS = np.geomspace(1 / 12, 12, 101)
 GRID_POINTS = 201
 REACH, MOST_OVERSHOOT_PCT = 0.5, 6.0
@@ -24,15 +24,18 @@ REACH, MOST_OVERSHOOT_PCT = 0.5, 6.0
 STATIONARY_WEIGHT = 30.0
 """On differences that are as smooth as those between the blends, but may lie anywhere on the axis."""
 WHITE_WEIGHT = 15.0
-BAND_SPREAD, BAND_POINTS, WIDEST_BAND_POINTS = 0.04, 6, 80
+
+Allowance = Literal["nothing", "bands", "ripple"]
+"""What else a curve is made to withstand, though the calibration does not show it."""
+BAND_SPREAD, BAND_POINTS, WIDEST_BAND_POINTS = 0.05, 6, 80
 """Another grade may have any one band higher or lower. Allowing for that spreads the estimate over many bands."""
+RIPPLE_WEIGHT, RIPPLE_POINTS = 3000.0, 18
+"""A probe's transmission may ripple as it ages. Allowing for that leaves only the sharp features, and their noise."""
 
 SPIKE_REACH, SPIKE_SIGMAS, SPIKE_OF_BAND = 3, 5.0, 0.1
 
 
 class BlendCurve(NamedTuple):
-    white_reflectance: Floats
-    """Zero, or what turns absorbance into the reflectance whose Kubelka-Munk function is used."""
     baselines: Floats
     """Orthonormal polynomials, one a column, from the constant up."""
     terms: Floats
@@ -53,13 +56,9 @@ class Match(NamedTuple):
     residual: Array
 
 
-def fit_curve(
-    spectra: Floats, share_pct: Floats, blend: Ints, white_reflectance: float, has_separate_bands: bool
-) -> BlendCurve:
-    points = spectra.shape[1]
-    baselines = np.linalg.qr(np.vander(np.linspace(-1, 1, points), BASELINE_ORDER + 1, increasing=True)).Q
-    bands = _kubelka_munk(spectra, white_reflectance) if white_reflectance else spectra
-    bands = bands - bands @ baselines @ baselines.T
+def fit_curve(spectra: Floats, share_pct: Floats, blend: Ints, degree: int, allowance: Allowance) -> BlendCurve:
+    baselines = np.linalg.qr(np.vander(np.linspace(-1, 1, spectra.shape[1]), BASELINE_ORDER + 1, increasing=True)).Q
+    bands = spectra - spectra @ baselines @ baselines.T
     bands /= (bands @ (bands / np.linalg.norm(bands, axis=1, keepdims=True)).mean(axis=0))[:, None]
 
     # So scaled, a sum of two spectra is linear in the first one's share of the signal, whichever is the stronger.
@@ -70,12 +69,21 @@ def fit_curve(
     low, high = _signal_share(np.array([low_pct, high_pct]), ratio)
 
     def powers_at(pct: Floats) -> Floats:
-        return np.vander((2 * _signal_share(pct, ratio) - low - high) / (high - low), CURVE_DEGREE + 1)
+        """Those above `degree` are zero, so that every curve has one shape and compiles once."""
+        along = (2 * _signal_share(pct, ratio) - low - high) / (high - low)
+        return np.vander(along, MOST_DEGREE + 1, increasing=True) * (np.arange(MOST_DEGREE + 1) <= degree)
 
     terms = np.linalg.pinv(powers_at(share_pct)) @ bands
-    covariance = _nuisance(bands - powers_at(share_pct) @ terms, blend, terms[-2:]) + baselines @ baselines.T
-    if has_separate_bands:
+    between, within = blend_means(bands - powers_at(share_pct) @ terms, blend)
+    white = max(np.mean(np.diff(within, axis=1) ** 2) / 2, 1e-12)
+    covariance = (
+        within.T @ within / len(within) + WHITE_WEIGHT * white * np.eye(len(baselines)) + baselines @ baselines.T
+    )
+    covariance += STATIONARY_WEIGHT * _stationary(between, terms[:2]) / max(len(between) - degree - 1, 1)
+    if allowance == "bands":
         covariance += _band_variation(powers_at(np.array([low_pct, high_pct])) @ terms * (high_pct - low_pct) / 100)
+    elif allowance == "ripple":
+        covariance += RIPPLE_WEIGHT * white * _nearness(len(baselines), RIPPLE_POINTS)
     filters = cho_solve(cho_factor(covariance, check_finite=False), terms.T).T
     filters -= filters @ baselines @ baselines.T
     reach_pct = REACH * (high_pct - low_pct)
@@ -83,12 +91,11 @@ def fit_curve(
     grid_pct = np.linspace(ends_pct[0], ends_pct[1], GRID_POINTS)
     powers = powers_at(grid_pct)
     lengths = np.sqrt(((powers @ (terms @ filters.T)) * powers).sum(axis=1))
-    return BlendCurve(np.array(white_reflectance), baselines, terms, filters, grid_pct, powers, lengths)
+    return BlendCurve(baselines, terms, filters, grid_pct, powers, lengths)
 
 
 def match(curve: BlendCurve, spectrum: Array) -> Match:
-    bands = jnp.where(curve.white_reflectance > 0, _kubelka_munk(spectrum, curve.white_reflectance), spectrum)
-    bands -= curve.baselines @ (bands @ curve.baselines)
+    bands = spectrum - curve.baselines @ (spectrum @ curve.baselines)
     agreement = curve.powers @ (curve.filters @ bands) / curve.lengths
     best = jnp.clip(jnp.argmax(agreement), 1, GRID_POINTS - 2)
     before, at, after = agreement[best - 1], agreement[best], agreement[best + 1]
@@ -120,11 +127,6 @@ def blend_means(values: Floats, blend: Ints) -> tuple[Floats, Floats]:
     return means, values - means[index]
 
 
-def _kubelka_munk(absorbance: Any, white_reflectance: Any) -> Any:
-    """For NumPy and JAX alike, and up to a factor."""
-    return 10**absorbance * (1 - white_reflectance * 10**-absorbance) ** 2
-
-
 def _signal_share(share_pct: Floats, strength_ratio: Floats) -> Floats:
     return strength_ratio * share_pct / (strength_ratio * share_pct + 100 - share_pct)
 
@@ -133,19 +135,15 @@ def _band_variation(ends: Floats) -> Floats:
     """The covariance of the middle blend if each band may rise or fall by itself."""
     smooth = uniform_filter1d(ends, 3)
     bands = smooth - uniform_filter1d(grey_opening(smooth, (1, WIDEST_BAND_POINTS)), WIDEST_BAND_POINTS // 2)
-    nearness = toeplitz(np.exp(-0.5 * (np.arange(ends.shape[1]) / BAND_POINTS) ** 2))
-    return BAND_SPREAD**2 * (bands / 2).T @ (bands / 2) * nearness
+    return BAND_SPREAD**2 * (bands / 2).T @ (bands / 2) * _nearness(ends.shape[1], BAND_POINTS)
 
 
-def _nuisance(residuals: Floats, blend: Ints, signal: Floats) -> Floats:
-    between, within = blend_means(residuals, blend)
-    between /= np.sqrt(max(len(between) - CURVE_DEGREE - 1, 1))
-    points = residuals.shape[1]
-    # What looks like the signal is a wrong label or a true change of blend. Generalised, it would hide the signal.
-    plane = np.linalg.qr(signal.T).Q
-    unlike_signal = between - between @ plane @ plane.T
-    by_lag = np.fft.irfft((np.abs(np.fft.rfft(unlike_signal, 2 * points)) ** 2).sum(axis=0))[:points] / points
-    white = max(np.mean(np.diff(within, axis=1) ** 2) / 2, 1e-9 / points)
-    return (
-        within.T @ within / len(within) + STATIONARY_WEIGHT * toeplitz(by_lag) + WHITE_WEIGHT * white * np.eye(points)
-    )
+def _stationary(between: Floats, signal: Floats) -> Floats:
+    """What looks like the signal is a wrong label or a true change of blend. Generalised, it would hide the signal."""
+    plane, points = np.linalg.qr(signal.T).Q, between.shape[1]
+    power = np.abs(np.fft.rfft(between - between @ plane @ plane.T, 2 * points)) ** 2
+    return toeplitz(np.fft.irfft(power.sum(axis=0))[:points] / points)
+
+
+def _nearness(points: int, reach_points: float) -> Floats:
+    return toeplitz(np.exp(-0.5 * (np.arange(points) / reach_points) ** 2))

@@ -52,7 +52,7 @@ class ShiftWatch:
         # A grade that fluoresces, or a turbid blend, can be noisier than the calibration was.
         noise = max(float(_middle(np.square(np.diff(history, axis=0)).mean(axis=1))) / 2, 1)
         by_noise = len(move) * math.pi / 2 * (1 / RECENT_SCANS + 1 / EARLIER_SCANS)
-        return math.sqrt(max(move @ move / noise - by_noise, 0)) / SHIFT_THRESHOLD
+        return math.sqrt(max(float(move @ move) / noise - by_noise, 0)) / SHIFT_THRESHOLD
 
 
 class GradeWatch:
@@ -119,7 +119,7 @@ class BlendWatch:
             )
 
     def _levelled(self, share_pct: float, by_sensor_pct: Floats) -> float:
-        """Each sensor reads a little off the fused estimate. That is taken out, or losing one would look like a step."""
+        """Each sensor reads a little off the fused estimate. That is taken out, or losing one would be a step."""
         if np.isfinite(by_sensor_pct).all():
             self._offset_scans = min(self._offset_scans + 1, OFFSET_SCANS)
             self._offsets_pct = self._offsets_pct + (by_sensor_pct - share_pct - self._offsets_pct) / self._offset_scans

@@ -44,6 +44,16 @@ class Opinion:
     is_used: Bools
     signature: Floats
     """What the blend does not explain, in units of its usual scatter. It moves when a grade changes."""
+    noise_variance: Floats
+    """From scan to scan, in wt % squared, as are the other variances."""
+    drift_pct: Floats
+    """A noisy measure of the slow error of `share_pct`. It does not depend on the blend, so it can be long averaged."""
+    drift_variance: Floats
+    """Of that slow error."""
+    drift_noise_variance: Floats
+    """Of its measure."""
+    steady_weight: Floats
+    """This sensor's part in a blend that is followed from scan to scan."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,8 +62,8 @@ class Estimates:
     """NaN where the method gives none."""
     half_width_pct: Floats
     """Of the 95 % interval. NaN from a method that has none."""
-    noise_pct: Floats
-    """The part of the error that differs from scan to scan, as a standard deviation. NaN likewise."""
+    steady_variance: Floats
+    """What is left of the error once noise and drift are averaged out. NaN likewise."""
     opinions: Mapping[str, Opinion] = field(default_factory=dict)
 
     @classmethod

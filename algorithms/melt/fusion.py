@@ -1,6 +1,7 @@
 """The default method: each sensor's estimate, weighted by how good it is at that share."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
@@ -12,6 +13,7 @@ from jax import Array
 from algorithms.batching import in_batches
 from algorithms.melt.blend_curve import BlendCurve
 from algorithms.melt.estimation import Z_95, Arrays, BySensor, Calibration, Estimates, Estimator, Opinion
+from algorithms.melt.sensor_errors import ErrorModel
 from algorithms.melt.sensor_model import BATCH, Limits, Reading, SensorModel, fit_sensor, read
 
 GRADE_SPREAD = 0.045
@@ -23,7 +25,10 @@ MOST_DISAGREEMENT = 4.5
 MOST_CORRELATION = 0.8
 
 _NAMES: Any = SensorModel._make(SensorModel._fields)._replace(
-    curve=BlendCurve._make(BlendCurve._fields), limits=Limits._make(f"{name}_limit" for name in Limits._fields)
+    curve=BlendCurve._make(BlendCurve._fields),
+    steady_curve=BlendCurve._make(f"steady_{name}" for name in BlendCurve._fields),
+    errors=ErrorModel._make(ErrorModel._fields),
+    limits=Limits._make(f"{name}_limit" for name in Limits._fields),
 )
 """A sensor's model with each array's name in its place."""
 
@@ -63,14 +68,9 @@ class CurveFusion(Estimator):
 
     def _estimate(self, spectra: BySensor) -> Estimates:
         with jax.enable_x64():
-            (share_pct, variance, noise_variance), readings, is_used = in_batches(
-                self._fused, BATCH, *(spectra[sensor].astype(float) for sensor in self.axes_)
-            )
-        opinions = {
-            sensor: Opinion(reading.share_pct, reading.misfit, is_used[:, index], reading.signature)
-            for index, (sensor, reading) in enumerate(zip(self.axes_, readings, strict=True))
-        }
-        return Estimates(share_pct, Z_95 * np.sqrt(variance), np.sqrt(noise_variance), opinions)
+            fused, opinions = in_batches(self._fused, BATCH, *(spectra[sensor].astype(float) for sensor in self.axes_))
+        by_sensor = {sensor: Opinion(*each) for sensor, each in zip(self.axes_, opinions, strict=True)}
+        return replace(Estimates(*fused), opinions=by_sensor)
 
 
 @partial(jax.jit, static_argnums=0)
@@ -83,23 +83,46 @@ def _fused(sensors: Sequence[str], models: Sequence[SensorModel], correlation: A
 
 
 def _weighed(readings: Sequence[Reading], models: Sequence[SensorModel], correlation: Array) -> Any:
+    """The fields of one scan's Estimates, and of each sensor's Opinion."""
     is_used = jnp.array([reading.misfit <= 1 for reading in readings])
     shares_pct = jnp.where(is_used, jnp.array([reading.share_pct for reading in readings]), 0)
-    drift_ratio = jnp.array([model.drift_ratio for model in models])
-    rough_weights = is_used / (1 + drift_ratio) / jnp.array([model.noise_variance.mean() for model in models])
+    errors: ErrorModel = jax.tree.map(lambda *each: jnp.stack(each), *(model.errors for model in models))
+    rough_weights = is_used / (1 + errors.drift_ratio) / errors.noise_variance.mean(axis=1)
     rough_pct = rough_weights @ shares_pct / rough_weights.sum()
-    noise = jnp.array([jnp.interp(rough_pct, model.curve.grid_pct, model.noise_variance) for model in models])
+    noise = jnp.array([jnp.interp(rough_pct, model.curve.grid_pct, model.errors.noise_variance) for model in models])
     least_by_grade = LEAST_BY_GRADE * jnp.ptp(models[0].limits.share_pct)
     by_grade = jnp.maximum(GRADE_SPREAD * rough_pct * (100 - rough_pct) / 100, least_by_grade)
-    scatter = jnp.sqrt(noise * (1 + drift_ratio))
-    covariance = correlation * jnp.outer(scatter, scatter) + by_grade**2 * jnp.eye(len(readings))
 
-    # With two sensors, the best weight of each is the other's variance less their covariance.
-    weights = is_used * jnp.where(is_used.all(), jnp.maximum(jnp.diag(covariance)[::-1] - covariance[0, -1], 1e-12), 1)
-    weights /= weights.sum()
+    def best(variances: Array) -> tuple[Array, Array]:
+        """With two sensors, the best weight of each is the other's variance less their covariance."""
+        covariance = correlation * jnp.sqrt(jnp.outer(variances, variances)) + by_grade**2 * jnp.eye(len(readings))
+        weights = jnp.where(is_used.all(), jnp.maximum(jnp.diag(covariance)[::-1] - covariance[0, -1], 1e-12), is_used)
+        return weights / weights.sum(), covariance
+
+    weights, covariance = best(noise * (1 + errors.drift_ratio))
+    steady_weights, steady_covariance = best(noise * errors.steady_ratio)
     apart_variance = covariance[0, 0] + covariance[-1, -1] - 2 * covariance[0, -1]
     disagreement = jnp.where(is_used.sum() > 1, (shares_pct[0] - shares_pct[-1]) ** 2 / apart_variance, 0)
     is_used &= disagreement <= MOST_DISAGREEMENT**2
-    variance = weights @ covariance @ weights * jnp.maximum(1, disagreement / Z_95**2)
-    found = jnp.clip(weights @ shares_pct, 0, 100), variance, weights**2 @ noise
-    return [jnp.where(is_used.any(), value, jnp.nan) for value in found], readings, is_used
+    widening = jnp.maximum(1, disagreement / Z_95**2)
+    fused = (
+        jnp.clip(weights @ shares_pct, 0, 100),
+        Z_95 * jnp.sqrt(weights @ covariance @ weights * widening),
+        steady_weights @ steady_covariance @ steady_weights * widening,
+    )
+    drift, drift_noise = noise * errors.drift_ratio, noise * errors.drift_noise_ratio
+    opinions = [
+        (
+            each.share_pct,
+            each.misfit,
+            is_used[i],
+            each.signature,
+            noise[i],
+            each.drift_pct,
+            drift[i],
+            drift_noise[i],
+            steady_weights[i],
+        )
+        for i, each in enumerate(readings)
+    ]
+    return [jnp.where(is_used.any(), value, jnp.nan) for value in fused], opinions

@@ -1,6 +1,6 @@
 """What the default method knows of one sensor: its curve, how far to trust it, and what is outside the calibration."""
 
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import jax
@@ -9,20 +9,16 @@ import numpy as np
 from jax import Array
 
 from algorithms.batching import in_batches
-from algorithms.melt.blend_curve import BlendCurve, blend_means, despiked, fit_curve, match
+from algorithms.melt.blend_curve import Allowance, BlendCurve, blend_means, despiked, fit_curve, match
+from algorithms.melt.sensor_errors import ErrorModel, bias_variance, error_model
 from instruments.readings import Floats, Ints
 
 BATCH = 64
 MOST_FOLDS = 10
-WHITE_REFLECTANCES = (0.0, 0.3, 0.45, 0.55, 0.65, 0.75)
-"""A turbid melt's absorbance is not linear in its bands. Cross-validation picks the best way to straighten it."""
+CLEARLY_WORSE = 4.0
 SIGNATURE_BINS = 20
 LEAST_SIGNATURE_SCATTER = 0.002
 """Or on a very quiet rig the drift of the lamp would pass for a grade."""
-NOISE_SMOOTHING = 0.07
-"""Of the calibration's span."""
-UNSEEN_DRIFT_RATIO = 1.0
-"""A calibration of a few hours cannot show how far a sensor drifts in a shift."""
 
 # What another grade may do to a spectrum that is still inside the calibration. All assumed.
 GRADE_RESIDUAL = 0.15
@@ -44,10 +40,9 @@ class Limits(NamedTuple):
 
 class SensorModel(NamedTuple):
     curve: BlendCurve
-    noise_variance: Floats
-    """Between the scans of a blend, at each share of the curve's grid."""
-    drift_ratio: Floats
-    """The variance between blends, in cross-validation, over that."""
+    steady_curve: BlendCurve
+    """Noisier, but it does not follow ripple. Or the same curve, where that is no gain."""
+    errors: ErrorModel
     limits: Limits
     haze_trend: Floats
     envelope_trend: Floats
@@ -56,8 +51,14 @@ class SensorModel(NamedTuple):
 
 class Reading(NamedTuple):
     share_pct: Array
+    drift_pct: Array
     misfit: Array
     signature: Array
+
+
+_Form = tuple[int, Allowance]
+"""A curve's degree, and what it allows for."""
+_RAMAN_FORM: _Form = (2, "bands")
 
 
 class _Features(NamedTuple):
@@ -71,23 +72,23 @@ class _Features(NamedTuple):
 def fit_sensor(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints) -> tuple[SensorModel, Floats]:
     """With the error of each scan when its blend was left out."""
     if is_raman:
-        spectra = in_batches(partial(_all_despiked, fit_curve(spectra, share_pct, blend, 0, True)), BATCH, spectra)
-    whites = (0.0,) if is_raman else WHITE_REFLECTANCES
-    trials = [_left_out(is_raman, spectra, share_pct, blend, white) for white in whites]
-    best = int(np.argmin([np.mean((trial.share_pct - share_pct) ** 2) for trial in trials]))
-    curve, errors = (
-        fit_curve(spectra, share_pct, blend, whites[best], is_raman),
-        np.asarray(trials[best].share_pct) - share_pct,
-    )
+        spectra = in_batches(partial(_all_despiked, fit_curve(spectra, share_pct, blend, *_RAMAN_FORM)), BATCH, spectra)
+    errors_of = cache(partial(_left_out_errors, spectra, share_pct, blend))
 
-    bias, scatter = blend_means(errors, blend)
-    bias = bias[np.argsort(blend_means(share_pct, blend)[0])[1:-1]]  # the outermost two were extrapolated
-    apart = (curve.grid_pct.clip(share_pct.min(), share_pct.max())[:, None] - share_pct) / np.ptp(share_pct)
-    nearness = np.exp(-0.5 * (apart / NOISE_SMOOTHING) ** 2)
-    noise_variance = nearness @ scatter**2 / nearness.sum(axis=1) + 1e-9
-    drift_ratio = np.mean(bias**2) / (np.mean(scatter**2) + 1e-9) + UNSEEN_DRIFT_RATIO
+    def bias_of(form: _Form) -> float:
+        return bias_variance(errors_of(form), share_pct, blend)
 
-    found = _all_features(curve, is_raman, spectra)
+    def best_form(allowance: Allowance) -> _Form:
+        """Droplets shorten the path most at middle blends, which can bend an absorbance curve once more."""
+        return min((2, 3), key=lambda degree: bias_of((degree, allowance))), allowance
+
+    form, steady_form = (_RAMAN_FORM, _RAMAN_FORM) if is_raman else (best_form("nothing"), best_form("ripple"))
+    if bias_of(steady_form) > CLEARLY_WORSE * np.mean(errors_of(form) ** 2):
+        steady_form = form
+    curve, steady_curve = (fit_curve(spectra, share_pct, blend, *each) for each in (form, steady_form))
+    errors = error_model(errors_of(form), errors_of(steady_form), share_pct, blend, curve.grid_pct)
+
+    found = in_batches(partial(_all_features, curve, is_raman), BATCH, spectra)
     envelope, span_pct = np.asarray(found.envelope), np.array([share_pct.min(), share_pct.max()])
     range_pct = span_pct + SHARE_MARGIN * np.ptp(span_pct) * np.array([-1, 1])
     trend_terms = _trend_terms(found.share_pct, range_pct)
@@ -102,22 +103,21 @@ def fit_sensor(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints) 
         np.hypot(np.inf if is_raman else GRADE_HAZE, 4 * (envelope[:, 1:] - haze_terms @ haze_trend).std(axis=0)),
     )
     whitening = _whitening(blend_means(signatures, blend)[1])
-    return SensorModel(
-        curve, noise_variance, np.array(drift_ratio), limits, haze_trend, envelope_trend, whitening
-    ), errors
+    return SensorModel(curve, steady_curve, errors, limits, haze_trend, envelope_trend, whitening), errors_of(form)
 
 
 def read(model: SensorModel, is_raman: bool, spectrum: Array) -> Reading:
-    found, limits = (
-        _features(model.curve, is_raman, despiked(model.curve, spectrum) if is_raman else spectrum),
-        model.limits,
-    )
+    spectrum = despiked(model.curve, spectrum) if is_raman else spectrum
+    found, limits = _features(model.curve, is_raman, spectrum), model.limits
     trend_terms = _trend_terms(found.share_pct, limits.share_pct)
     haze = jnp.abs(found.envelope[1:] - _haze_terms(trend_terms, found.envelope) @ model.haze_trend) / limits.haze
     is_in_range = _is_within(found.share_pct, limits.share_pct) & _is_within(found.envelope[0], limits.log_amplitude)
     misfit = jnp.maximum(found.residual / limits.residual, haze.max())
     signature = jnp.concatenate([found.envelope - trend_terms @ model.envelope_trend, found.binned_residual])
-    return Reading(found.share_pct, jnp.where(is_in_range, misfit, jnp.fmax(misfit, 2)), signature @ model.whitening)
+    drift_pct = found.share_pct - match(model.steady_curve, spectrum).share_pct
+    return Reading(
+        found.share_pct, drift_pct, jnp.where(is_in_range, misfit, jnp.fmax(misfit, 2)), signature @ model.whitening
+    )
 
 
 def _features(curve: BlendCurve, is_raman: bool, spectrum: Array) -> _Features:
@@ -130,22 +130,17 @@ def _features(curve: BlendCurve, is_raman: bool, spectrum: Array) -> _Features:
 
 
 _all_despiked = jax.jit(jax.vmap(despiked, (None, 0)))
-_batch_features = jax.jit(jax.vmap(_features, (None, None, 0)), static_argnums=1)
+_all_features = jax.jit(jax.vmap(_features, (None, None, 0)), static_argnums=1)
+_all_shares_pct = jax.jit(jax.vmap(lambda curve, spectrum: match(curve, spectrum).share_pct, (None, 0)))
 
 
-def _all_features(curve: BlendCurve, is_raman: bool, spectra: Floats) -> _Features:
-    return in_batches(partial(_batch_features, curve, is_raman), BATCH, spectra)
-
-
-def _left_out(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints, white_reflectance: float) -> _Features:
-    fold = np.unique(blend, return_inverse=True)[1] % MOST_FOLDS
-    parts = []
+def _left_out_errors(spectra: Floats, share_pct: Floats, blend: Ints, form: _Form) -> Floats:
+    fold, found_pct = np.unique(blend, return_inverse=True)[1] % MOST_FOLDS, np.zeros(len(blend))
     for number in np.unique(fold):
         kept = fold != number
-        curve = fit_curve(spectra[kept], share_pct[kept], blend[kept], white_reflectance, is_raman)
-        parts.append(_all_features(curve, is_raman, spectra[~kept]))
-    order = np.argsort(np.argsort(fold, kind="stable"))
-    return jax.tree.map(lambda *arrays: np.concatenate(arrays)[order], *parts)
+        curve = fit_curve(spectra[kept], share_pct[kept], blend[kept], *form)
+        found_pct[~kept] = in_batches(partial(_all_shares_pct, curve), BATCH, spectra[~kept])
+    return found_pct - share_pct
 
 
 def _trend_terms(share_pct: Any, range_pct: Floats) -> Any:

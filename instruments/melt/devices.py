@@ -1,6 +1,6 @@
 """The melt station's part of a bench file."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -24,8 +24,12 @@ class Controllers(Line):
         return self
 
 
+class Screw(Drive):
+    framing: Literal["rtu", "tcp"] = "tcp"
+
+
 class MeltDevices(Schema):
     controllers: Controllers = Controllers()
-    screw: Drive = Drive(framing="tcp")
+    screw: Screw = Screw()
     stale_spectra: Annotated[int, Field(ge=0, le=5)] = 1
     """How many are discarded after a change of exposure or lamp."""

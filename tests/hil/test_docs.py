@@ -6,11 +6,17 @@ from pathlib import Path
 import pytest
 
 import hil
+from hil.benches import BenchFile
+from hil.stations import melt
 from hil.stations.granulate import STATION
+from instruments.melt.devices import Controllers, MeltDevices
+from instruments.modbus.maps import ControllerMap, Drive, DriveMap, Register
 from scenarios.checks import Check
 from scenarios.format import ScenarioFile
+from twin.devices.laser import LaserWorld
 from twin.granulate.world import Difficulty
 from twin.materials.recipe import Recipe
+from twin.melt import world as melt_world
 
 ROOT = Path(__file__).parents[2]
 
@@ -19,8 +25,9 @@ def first_block(page, language):
     return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
 
 
-def test_the_scenario_example_passes(scenario):
-    scenario.write_text(first_block("scenarios.md", "yaml"))
+@pytest.mark.parametrize("page", ["scenarios.md", "melt.md"])
+def test_the_scenario_example_passes(scenario, page):
+    scenario.write_text(first_block(page, "yaml"))
     assert hil.run(scenario).passed
 
 
@@ -30,7 +37,7 @@ def test_the_python_example_runs(scenario, capsys):
 
 
 def test_the_examples_and_the_full_schedule_are_valid():
-    assert len(hil.check(ROOT / "examples")) == 3
+    assert len(hil.check(ROOT / "examples")) == 4
     assignment = re.search("--set '(.*)'", first_block("granulate.md", "sh"))[1]
     assert hil.check("granulate-paper", overrides=[assignment])
 
@@ -41,6 +48,9 @@ def test_the_examples_and_the_full_schedule_are_valid():
         ("scenarios.md", [ScenarioFile, Check]),
         ("materials.md", [Recipe]),
         ("granulate.md", [STATION.world, Difficulty, STATION.settings, STATION.teach]),
+        ("melt.md", [melt.STATION.world, melt_world.Difficulty, melt_world.ExtruderWorld, LaserWorld]),
+        ("melt.md", [melt.STATION.settings, melt.STATION.teach]),
+        ("drivers.md", [BenchFile, MeltDevices, Controllers, ControllerMap, Drive, DriveMap, Register]),
     ],
 )
 def test_every_key_is_documented(page, schemas):

@@ -8,7 +8,7 @@ import numpy as np
 
 from algorithms.melt.changes import BlendWatch, GradeWatch, ShiftWatch
 from algorithms.melt.estimation import Estimator
-from algorithms.melt.smoothing import Smoother
+from algorithms.melt.tracking import Tracker
 from instruments.readings import Floats
 from scenarios.melt.model import Teaching
 from scenarios.melt.procedures.line import NO_MELT, Line
@@ -32,7 +32,7 @@ class Monitor:
         self._estimator = estimator
         self._settings = settings
         self._events = Events(around.record)
-        self._smoother = Smoother()
+        self._tracker = Tracker()
         self._grade = GradeWatch()
         self._blend = BlendWatch(settings.tolerance_pct, settings.target_pct)
         self._pressure_watch = ShiftWatch()
@@ -58,17 +58,14 @@ class Monitor:
     def _decide(self, scan: Scan, void: str) -> dict[str, Any]:
         spectra = {sensor: np.full_like(row, np.nan) if void else row for sensor, row in scan.spectra.items()}
         estimates, faults = self._estimator.estimate(spectra), dict(scan.faults)
-        share_pct, half_width_pct = self._smoother.add(
-            *(float(values[0]) for values in (estimates.share_pct, estimates.half_width_pct, estimates.noise_pct))
-        )
+        share_pct, half_width_pct, by_sensor_pct = self._tracker.add(estimates)
         signatures = dict[str, Floats]()
         for sensor, opinion in estimates.opinions.items():
             signatures[sensor] = np.where(opinion.is_used[0], opinion.signature[0], np.nan)
             if not (void or opinion.is_used[0]):
                 faults.setdefault(sensor, CONTRADICTED if opinion.misfit[0] <= 1 else OUTSIDE)
         self._grade.add(share_pct, signatures)
-        used_pct = [each.share_pct[0] if each.is_used[0] else math.nan for each in estimates.opinions.values()]
-        self._blend.add(share_pct, used_pct, self._grade.has_changed)
+        self._blend.add(share_pct, list(by_sensor_pct.values()), self._grade.has_changed)
         pressure_bar = math.nan if void else max(self._line.extrusion.pressure_bar, 0.1)
         return {
             "share_pct": share_pct,

@@ -7,8 +7,8 @@ import numpy as np
 
 from algorithms.melt.estimation import BySensor, Calibration, Estimator
 from algorithms.melt.paper import PaperModel
-from algorithms.melt.smoothing import Smoother
-from instruments.readings import Ints, RawSpectrum
+from algorithms.melt.tracking import Tracker
+from instruments.readings import Bools, Ints, RawSpectrum
 from scenarios.melt.correction import corrected
 from scenarios.melt.metrics import REGRESSORS, SOURCES
 from scenarios.melt.scorers.history import history_of
@@ -18,6 +18,8 @@ from scenarios.references import Reference
 from scenarios.scoring import Recorded
 
 SCANS_OF_A_BLEND = 50
+LEAD_IN_SCANS = 70
+"""Before those, and not scored. A method that follows the blend has seen them, as it would in a run."""
 
 
 def run_experiment(
@@ -29,8 +31,8 @@ def run_experiment(
     record: Record,
     progress: Progress,
 ) -> None:
-    scans, spectra = _prediction_scans(recorded, settings)
-    if not len(scans):
+    scans, is_scored, spectra = _prediction_scans(recorded, settings)
+    if not is_scored.any():
         return
     sources = SOURCES if len(calibration.axes) > 1 else [*calibration.axes, "mid"]
     models: dict[str, Estimator] = {
@@ -41,23 +43,23 @@ def run_experiment(
         estimates = model.fit(calibration).estimate(spectra)
         size = int(model.network_.size) if isinstance(model, PaperModel) else None
         rmsec_pct = np.sqrt(np.mean((model.predict(calibration.spectra) - calibration.share_pct) ** 2))
-        trial = {"scans": scans, "size": size, "rmsec_pct": rmsec_pct}
-        smoother, columns = Smoother(), (estimates.share_pct, estimates.half_width_pct, estimates.noise_pct)
-        smoothed_pct = np.array([smoother.add(*scan)[0] for scan in zip(*columns, strict=True)])
-        record("trial", {"model": key, "share_pct": smoothed_pct, **trial})
-        if estimates.opinions:
-            record("trial", {"model": f"{key}.single", "share_pct": estimates.share_pct, **trial})
-        for sensor, opinion in estimates.opinions.items():
-            record("trial", {"model": f"{key}.{sensor}", "share_pct": opinion.share_pct, **trial})
+        trial = {"scans": scans[is_scored], "size": size, "rmsec_pct": rmsec_pct}
+        tracker = Tracker()
+        found = {key: np.array([tracker.add(estimates, row).share_pct for row in range(len(scans))])}
+        found |= {f"{key}.single": estimates.share_pct} if estimates.opinions else {}
+        found |= {f"{key}.{sensor}": opinion.share_pct for sensor, opinion in estimates.opinions.items()}
+        for name, share_pct in found.items():
+            record("trial", {"model": name, "share_pct": share_pct[is_scored], **trial})
 
 
-def _prediction_scans(recorded: Recorded, settings: MeltSettings) -> tuple[Ints, BySensor]:
-    """The numbers of the decisions whose scans are tested, and their spectra, rebuilt from the raw readings."""
+def _prediction_scans(recorded: Recorded, settings: MeltSettings) -> tuple[Ints, Bools, BySensor]:
+    """The numbers of the decisions that are wanted, which are scored, and their spectra from the raw readings."""
     history = history_of(recorded)
-    wanted = set[int]()
+    wanted, scored = set[int](), list[int]()
     for index, step in enumerate(history.steps):
-        has_settled = (history.period == index + 1) & (history.decided_s >= step.time_s + settings.settle_s)
-        wanted |= set(np.flatnonzero(has_settled)[-SCANS_OF_A_BLEND:].tolist())
+        last = np.flatnonzero(history.period == index + 1)[-SCANS_OF_A_BLEND - LEAD_IN_SCANS :]
+        wanted.update(last.tolist())
+        scored.extend(last[history.decided_s[last] >= step.time_s + settings.settle_s][-SCANS_OF_A_BLEND:])
     stored = next(recorded.messages("references")).data
     references = {sensor: Reference(**fields) for sensor, fields in stored.items()}
 
@@ -73,4 +75,8 @@ def _prediction_scans(recorded: Recorded, settings: MeltSettings) -> tuple[Ints,
             number, readings = number + 1, defaultdict(list)
         elif time_s > 0 and number in wanted:
             readings[topic.removesuffix("/read")].append(RawSpectrum(**data["result"]))
-    return np.array(scans, int), {sensor: np.array(spectra, np.float32) for sensor, spectra in rows.items()}
+    return (
+        np.array(scans, int),
+        np.isin(scans, scored),
+        {sensor: np.array(spectra, np.float32) for sensor, spectra in rows.items()},
+    )
