@@ -3,8 +3,9 @@ import math
 import numpy as np
 import pytest
 
-from algorithms.melt.changes import BlendWatch, GradeWatch
+from algorithms.melt.blend_watch import BlendWatch
 from algorithms.melt.estimation import Estimates, Opinion
+from algorithms.melt.grade_watch import GradeWatch
 from algorithms.melt.tracking import Tracker
 
 NOISE_PCT = 0.4

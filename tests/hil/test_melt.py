@@ -2,6 +2,8 @@
 
 import math
 import shutil
+import signal
+import threading
 from pathlib import Path
 
 import numpy as np
@@ -167,6 +169,28 @@ def test_a_laser_that_stays_dark_ends_the_run_safely(run, bench):
     assert (result.verdict, result.exit_status) == ("error", 3)
     assert "laser: it did not come on" in result.reason
     assert_safe(result)
+
+
+def test_modbus_replies_that_come_late_end_the_run_and_the_stops_still_arrive(run, monkeypatch):
+    monkeypatch.setattr(
+        rig_module.MeltRig, "inject", lambda *_: monkeypatch.setattr("twin.emulators.modbus.LATENCY_S", 1.2)
+    )
+    result = run({"at_s": 30, "fault": "bubbles"}, bench="wire")
+    assert (result.exit_status, said(result, "decision")[-1].time_s < 37) == (3, True)
+    assert "late or meant for another request" in result.reason
+    assert "screw is not confirmed safe" in result.reason
+    assert switched(result)[3:5] == ["laser off", "screw off"]
+
+
+@pytest.mark.parametrize("bench", ["twin", "wire"])
+def test_a_signal_goes_through_the_safe_stop(run, bench):
+    def interrupt(activity, fraction):
+        if activity.endswith("running") and fraction > 0.1:
+            signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+
+    result = run(bench=bench, progress=interrupt)
+    assert result.verdict == "aborted"
+    assert switched(result)[3:] == ["laser off", "screw off", "heaters off"]
 
 
 def test_a_model_of_other_wavelengths_is_refused_before_anything_is_switched_on(run, monkeypatch):

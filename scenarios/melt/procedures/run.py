@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from algorithms.melt.changes import BlendWatch, GradeWatch, ShiftWatch
+from algorithms.melt.blend_watch import BlendWatch
 from algorithms.melt.estimation import Estimator
+from algorithms.melt.grade_watch import GradeWatch, ShiftWatch
 from algorithms.melt.tracking import Tracker
 from instruments.readings import Floats
 from scenarios.melt.model import Teaching

@@ -92,7 +92,7 @@ def _shift_plot(history: History, changes: Sequence[_Change]) -> Plot:
         Series("threshold", minutes[[0, -1]], [1, 1], "dashed", 6),
         Series("grade fed", [change.at_s / 60 for change in changes], [0.08] * len(changes), "points", 1),
     ]
-    caption = "How far each has moved in the last two minutes or so."
+    caption = "How far each has moved in the last minute or two."
     return Plot(
         "Shifts", caption, ["grades.reported", "grade_change"], "Time (min)", "Shift (threshold = 1)", series, True
     )
