@@ -43,6 +43,13 @@ class Monitor:
         self._recent: deque[dict[str, bool]] = deque(maxlen=ALARM_WINDOW_SCANS)
         self._may_resume = False
 
+    def lead_in(self, scans: int) -> None:
+        for _ in range(scans):
+            scan, void = self._line.scan()
+            self._line.require_running()
+            if not void:
+                self._tracker.add(self._estimator.estimate(scan.spectra))
+
     def run(self, duration_s: float) -> None:
         clock = self._around.clock
         start_s = clock.now_s()

@@ -13,6 +13,8 @@ from scenarios.procedure import Surroundings
 
 FIRST_PURGE = 2
 """Times `settle_s`, because the first feed can be far from the last calibration blend."""
+LEAD_IN_SCANS = 40
+"""At the end of that purge, so that a method that averages is ready at time zero."""
 
 
 class MeltProcedures:
@@ -52,7 +54,7 @@ class MeltProcedures:
         return model
 
     def run(self, duration_s: float) -> None:
-        Monitor(self._around, self._line, self._estimator, self._teaching, self._settings).run(duration_s)
+        self._monitor.run(duration_s)
 
     def _fitted(self) -> StoredModel:
         self._around.progress("fitting", 0)
@@ -62,4 +64,8 @@ class MeltProcedures:
         # This compiles the method now, and not while the screw turns.
         self._estimator.estimate({sensor: rows[:1] for sensor, rows in self._teaching.calibration.spectra.items()})
         self._around.progress("purging", 0)
-        self._line.load("Load the first production feed.", None, FIRST_PURGE * self._settings.settle_s)
+        settings = self._settings
+        purge_s = max(FIRST_PURGE * settings.settle_s - LEAD_IN_SCANS * settings.scan_s, settings.settle_s)
+        self._line.load("Load the first production feed.", None, purge_s)
+        self._monitor = Monitor(self._around, self._line, self._estimator, self._teaching, settings)
+        self._monitor.lead_in(LEAD_IN_SCANS)

@@ -50,6 +50,6 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
             Plot(
                 "Errors as a window fouls", "", ["fouling.unflagged_error_wt_pct"], "Time (min)", "Error (wt %)", errors
             ),
-            Plot("Misfit", caption, ["fouling.flagged"], "Time (min)", "Misfit (threshold = 1)", misfits),
+            Plot("Misfit", caption, ["fouling.flagged"], "Time (min)", "Misfit (threshold = 1)", misfits, True),
         ],
     )

@@ -20,7 +20,8 @@ class _Change:
     at_s: float
     old: str
     new: str
-    viscosity_ratio: float
+    family: str
+    mfi_ratio: float
     """The old grade's melt flow index over the new one's."""
     delay_s: float
     pressure_delay_s: float
@@ -76,6 +77,7 @@ def _changes(history: History) -> Iterator[_Change]:
             step.time_s,
             ", ".join(old),
             ", ".join(new),
+            history.materials[old[0]]["family"],
             old_mfi / new_mfi,
             grade_s,
             pressure_s,
@@ -99,12 +101,15 @@ def _shift_plot(history: History, changes: Sequence[_Change]) -> Plot:
 
 
 def _purge_plot(changes: Sequence[_Change]) -> Plot:
-    points = Series(
-        "", np.log2([change.viscosity_ratio for change in changes]), [each.purge_kg for each in changes], "points"
-    )
+    series = []
+    for family in dict.fromkeys(change.family for change in changes):
+        own = [change for change in changes if change.family == family]
+        series.append(
+            Series(family, np.log2([each.mfi_ratio for each in own]), [each.purge_kg for each in own], "points")
+        )
     caption = f"Output from the change at the feeders until the old grade is under {PURGED_BELOW_PCT} % of the melt."
     x_label = "log₂ of the old grade's melt flow index over the new one's"
-    return Plot("Purge", caption, ["grades.purge_kg"], x_label, "Output (kg)", [points])
+    return Plot("Purge", caption, ["grades.purge_kg"], x_label, "Output (kg)", series)
 
 
 def _table(changes: Sequence[_Change]) -> Table:

@@ -28,9 +28,8 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
         caption = "As the controllers reported them."
         figures.append(Plot("Temperatures", caption, ["safety.interlocks_broken"], "Time (min)", "°C", series))
     if readings := list(recorded.messages("pressure/pressure_bar")):
-        pressure = Series(
-            "", [each.time_s / 60 for each in readings], [each.data["result"]["value"] for each in readings]
-        )
+        pressures_bar = [message.data["result"]["value"] for message in readings]
+        pressure = Series("", [message.time_s / 60 for message in readings], pressures_bar, "points")
         caption = f"The screw stops above {settings.max_pressure_bar:g} bar."
         figures.append(
             Plot("Die pressure", caption, ["safety.trips", "over_pressure"], "Time (min)", "bar", [pressure])
