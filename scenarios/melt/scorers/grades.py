@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from scenarios.melt.metrics import GRADES
 from scenarios.melt.scorers.history import ARRIVED, History, first_after, history_of
 from scenarios.melt.settings import MeltSettings
-from scenarios.metrics import median, rate, shown
+from scenarios.metrics import median, rate, shown, with_interval
 from scenarios.scoring import Findings, Plot, Recorded, Series, Table
 
 IN_TIME_S = 180
@@ -40,7 +41,9 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
         "grades.purge_kg": median([change.purge_kg for change in changes]),
         "grades.reported_by_pressure": rate([change.pressure_delay_s <= IN_TIME_S for change in changes]),
     }
-    return Findings(metrics, [_shift_plot(history, changes), _purge_plot(changes), _table(changes)])
+    rows = [[GRADES[name].meaning, with_interval(metric)] for name, metric in metrics.items()]
+    summary = Table("Grade changes", f"{len(changes)} in all.", ["grades.reported"], ["", "Value (95 %)"], rows, True)
+    return Findings(metrics, [summary, _shift_plot(history, changes), _purge_plot(changes), _table(changes)])
 
 
 def _changes(history: History) -> Iterator[_Change]:
@@ -121,5 +124,5 @@ def _table(changes: Sequence[_Change]) -> Table:
         for each in changes[:MOST_LISTED]
     ]
     columns = ["Time (s)", "Old", "New", "Spectra (s)", "Die pressure (s)", "Purge (kg)"]
-    caption = f"{len(changes)} in all. Delays count from when {ARRIVED:.0%} of the new grade's share is in the cell."
-    return Table("Grade changes", caption, ["grades.reported_by_pressure"], columns, rows)
+    caption = f"Delays count from when {100 * ARRIVED:g} % of the new grade's share is in the cell."
+    return Table("Each change", caption, ["grades.reported_by_pressure"], columns, rows)
