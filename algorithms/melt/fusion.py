@@ -9,6 +9,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
+from threadpoolctl import threadpool_limits
 
 from algorithms.batching import in_batches
 from algorithms.melt.blend_curve import BlendCurve
@@ -38,7 +39,8 @@ class CurveFusion(Estimator):
 
     def fit(self, calibration: Calibration) -> Self:
         self.axes_, share_pct, blend = calibration.axes, calibration.share_pct, calibration.blend
-        with jax.enable_x64():
+        # NumPy's and SciPy's pools of threads fight over these small matrices, and take four times as long.
+        with jax.enable_x64(), threadpool_limits(1, "blas"):
             fits = [
                 fit_sensor(sensor == "raman", calibration.spectra[sensor].astype(float), share_pct, blend)
                 for sensor in self.axes_
