@@ -21,6 +21,8 @@ GRADE_SPREAD = 0.045
 """Assumed: the standard deviation, between grades, of one component's signal against the other's."""
 LEAST_BY_GRADE = 0.006
 """Of the calibration's span. Even a pure grade may hold a little of something like the other component."""
+EXTRAPOLATION_ERROR = 0.35
+"""Assumed: the standard deviation that each wt % beyond the outermost calibration blend adds."""
 MOST_DISAGREEMENT = 4.5
 """In standard deviations. Beyond it one sensor is wrong, and nothing says which."""
 MOST_CORRELATION = 0.8
@@ -107,10 +109,12 @@ def _weighed(readings: Sequence[Reading], models: Sequence[SensorModel], correla
     disagreement = jnp.where(is_used.sum() > 1, (shares_pct[0] - shares_pct[-1]) ** 2 / apart_variance, 0)
     is_used &= disagreement <= MOST_DISAGREEMENT**2
     widening = jnp.maximum(1, disagreement / Z_95**2)
+    low_pct, high_pct = models[0].taught_pct
+    by_extrapolation = EXTRAPOLATION_ERROR * (rough_pct - jnp.clip(rough_pct, low_pct, high_pct))
     fused = (
         jnp.clip(weights @ shares_pct, 0, 100),
-        Z_95 * jnp.sqrt(weights @ covariance @ weights * widening),
-        steady_weights @ steady_covariance @ steady_weights * widening,
+        Z_95 * jnp.sqrt(weights @ covariance @ weights * widening + by_extrapolation**2),
+        steady_weights @ steady_covariance @ steady_weights * widening + by_extrapolation**2,
     )
     drift, drift_noise = noise * errors.drift_ratio, noise * errors.drift_noise_ratio
     opinions = [

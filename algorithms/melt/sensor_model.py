@@ -43,6 +43,8 @@ class SensorModel(NamedTuple):
     steady_curve: BlendCurve
     """Noisier, but it does not follow ripple. Or the same curve, where that is no gain."""
     errors: ErrorModel
+    taught_pct: Floats
+    """The least and the greatest share of the calibration."""
     limits: Limits
     haze_trend: Floats
     envelope_trend: Floats
@@ -103,7 +105,8 @@ def fit_sensor(is_raman: bool, spectra: Floats, share_pct: Floats, blend: Ints) 
         np.hypot(np.inf if is_raman else GRADE_HAZE, 4 * (envelope[:, 1:] - haze_terms @ haze_trend).std(axis=0)),
     )
     whitening = _whitening(blend_means(signatures, blend)[1])
-    return SensorModel(curve, steady_curve, errors, limits, haze_trend, envelope_trend, whitening), errors_of(form)
+    model = SensorModel(curve, steady_curve, errors, span_pct, limits, haze_trend, envelope_trend, whitening)
+    return model, errors_of(form)
 
 
 def read(model: SensorModel, is_raman: bool, spectrum: Array) -> Reading:

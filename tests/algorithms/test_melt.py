@@ -94,6 +94,11 @@ def test_sensors_that_contradict_each_other_give_no_number(fusion):
     assert math.isnan(fusion.predict({"nir": scans(30)["nir"], "raman": scans(60)["raman"]})[0])
 
 
+def test_the_interval_widens_beyond_the_outermost_blend(fusion):
+    inside, beyond = fusion.estimate(scans([6, 0])).half_width_pct
+    assert beyond > 2 * inside
+
+
 def test_a_share_far_beyond_the_calibration_is_refused(calibration):
     narrow = CurveFusion().fit(calibration[calibration.share_pct < 60])
     assert np.isnan(narrow.predict(scans([50, 85]))).tolist() == [False, True]
