@@ -1,13 +1,15 @@
 """The SimPy plant, and blocking code that runs inside it."""
 
 import threading
-from collections.abc import Callable, Generator, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any
 
 import simpy
 from simpy.events import Event
 
 Process = Generator[Event, Any, Any]
+Truth = Callable[[str, Mapping[str, Any]], None]
+"""Records what the world really held, under a topic."""
 
 
 _this_thread = threading.local()

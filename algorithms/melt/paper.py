@@ -14,7 +14,6 @@ from algorithms.melt.regressors import REGRESSORS, Network, apply
 from algorithms.preprocessing import savitzky_golay_taps
 from instruments.readings import Floats, Ints
 
-SOURCES = ("nir", "raman", "low", "mid")
 RANGES = {"nir": (1100, 1300), "raman": (600, 1600)}
 SMOOTHED_POINTS, COMPONENTS = 9, 5
 

@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 def _resolve(plan: Plan) -> Plan:
     world: GranulateWorld = plan.world
     if world.library:
-        if world.materials:
-            raise InvalidValue("a library replaces the catalogue, so 'materials' would go unused", "world", "materials")
         library = read_library(world.library)
         available = standard = list(library.scans)
         plan = replace(plan, settings=_within(library, plan.settings), data_source=_described(library, world))

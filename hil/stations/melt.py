@@ -27,8 +27,6 @@ LEAST_SETTLING_RESIDENCES = 2
 def _resolve(plan: Plan) -> Plan:
     world: MeltWorld = plan.world
     if world.library:
-        if world.materials:
-            raise InvalidValue("a library replaces the catalogue, so 'materials' would go unused", "world", "materials")
         source = f"measured NIR reflectance of solids from {world.library.name}, in a simulated melt without Raman"
         plan = replace(plan, settings=_within(read_library(world.library), plan.settings), data_source=source)
     _require_time_to_settle(world, plan.settings)
@@ -44,7 +42,7 @@ def _resolve(plan: Plan) -> Plan:
         plan = replace(plan, teach=plan.teach.model_copy(update={"blend": tuple(blend)}))
     steps = expanded(plan.timeline, blend, stock.names, plan.duration_s, plan.streams)
     for index, step in steps:
-        _require_molten(set(step.feed or ()) & set(stock.names), stock, plan.settings, "timeline", index)
+        _require_molten(map(stock.base_of, step.feed or ()), stock, plan.settings, "timeline", index)
     return replace(plan, timeline=[step for _, step in steps])
 
 

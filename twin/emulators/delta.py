@@ -19,13 +19,11 @@ class DeltaDrive:
         self._frequency = 0
         self._is_running = False
 
-    def read(self, address: int, count: int) -> list[int]:
+    def words(self) -> dict[int, int]:
         output = round(self._drive.speed_rpm() / self._rpm_per_count)
         words = {SET_FREQUENCY: self._frequency, COMMANDED_FREQUENCY: self._frequency, OUTPUT_FREQUENCY: output}
         words[FAULT_CODE] = self._drive.status().fault_code
-        if not words.keys() >= {*range(address, address + count)}:
-            raise Refused(ExcCodes.ILLEGAL_ADDRESS)
-        return [words[address + offset] for offset in range(count)]
+        return words
 
     def write(self, address: int, words: Sequence[int]) -> None:
         for register, word in enumerate(words, address):

@@ -24,7 +24,7 @@ class Eurotherm:
         self._on_set_point = on_set_point
         self._value = self._set_point = 0.0
 
-    def read(self, address: int, count: int) -> list[int]:
+    def words(self) -> dict[int, int]:
         reading = self._measure()
         # What it shows with a broken sensor is not documented. The last good value is the most misleading.
         self._value = self._value if reading.fault else reading.value
@@ -32,9 +32,7 @@ class Eurotherm:
         for parameter, value in ((PROCESS_VALUE, self._value), (SET_POINT, self._set_point)):
             words[parameter] = round(min(value * 10, 0x7FFF)) & 0xFFFF
             words |= dict(enumerate(struct.unpack(">2H", struct.pack(">f", value)), FLOAT_AREA + 2 * parameter))
-        if not words.keys() >= {*range(address, address + count)}:
-            raise Refused(ExcCodes.ILLEGAL_ADDRESS)
-        return [words[address + offset] for offset in range(count)]
+        return words
 
     def write(self, address: int, words: Sequence[int]) -> None:
         if self._on_set_point and (address, len(words)) in ((SET_POINT, 1), (FLOAT_AREA + 2 * SET_POINT, 2)):

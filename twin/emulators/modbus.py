@@ -23,11 +23,11 @@ class Refused(Exception):
 
 
 class RegisterDevice(Protocol):
-    """Its methods raise Refused."""
+    def words(self) -> Mapping[int, int]:
+        """Every register that can be read now, by address."""
 
-    def read(self, address: int, count: int) -> Sequence[int]: ...
-
-    def write(self, address: int, words: Sequence[int]) -> None: ...
+    def write(self, address: int, words: Sequence[int]) -> None:
+        """Raises Refused."""
 
 
 class ModbusEmulator:
@@ -70,7 +70,10 @@ class ModbusEmulator:
         device, header = self._units[request.dev_id], (False, request.dev_id, request.transaction_id)
         match request.function_code:
             case 3:
-                return PDUreadHoldingRegisters(*header, registers=list(device.read(request.address, request.count)))
+                words, addresses = device.words(), range(request.address, request.address + request.count)
+                if not words.keys() >= set(addresses):
+                    raise Refused(ExcCodes.ILLEGAL_ADDRESS)
+                return PDUreadHoldingRegisters(*header, registers=[words[address] for address in addresses])
             case 6:
                 device.write(request.address, request.registers)
                 return request

@@ -1,7 +1,6 @@
 """What the sample frame holds as time passes."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import numpy as np
 
@@ -11,12 +10,10 @@ from instruments.streams import Streams
 from twin.granulate.bed import Filling, PelletBed
 from twin.granulate.stock import Lot, Stock
 from twin.granulate.world import GranulateWorld
-from twin.plant import Plant
+from twin.plant import Plant, Truth
 
 RENEWAL_S = 5.0
 """A running feed replaces the pellets in the frame this often."""
-
-Truth = Callable[[str, Mapping[str, Any]], None]
 
 
 class SampleFrame:

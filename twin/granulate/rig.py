@@ -8,13 +8,13 @@ from twin.devices.operator import VirtualOperator
 from twin.devices.spectrometer import VirtualSpectrometer
 from twin.devices.stage import VirtualStage
 from twin.granulate.detectors import NIR22, VIS29
-from twin.granulate.frame import SampleFrame, Truth
+from twin.granulate.frame import SampleFrame
 from twin.granulate.probe import Fibre
 from twin.granulate.stock import ComputedStock, MeasuredStock, Stock
 from twin.granulate.world import GranulateWorld
 from twin.materials.catalogue import load_catalogue
 from twin.materials.library import read_library
-from twin.plant import Plant
+from twin.plant import Plant, Truth
 
 LOADING_S = 30.0  # assumed
 LAMP_SURGE = 5.0
@@ -41,9 +41,8 @@ class GranulateRig:
         ):
             rng = HARDWARE.generator(f"granulate.{role}.fibre")
             fibre = Fibre(plant, role, detector, ripple_pct, self.lamp, self.stage, self.frame, rng)
-            scaled = sensor.model_copy(update={"noise_scale": sensor.noise_scale * world.noise_scale})
             self.spectrometers[role] = VirtualSpectrometer(
-                plant, serial_number, detector, scaled, fibre.grid_nm, fibre.light, streams.under(role)
+                plant, serial_number, detector, world.scaled(sensor), fibre.grid_nm, fibre.light, streams.under(role)
             )
 
     def inject(self, fault: str) -> None:

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from instruments.files.schema import InputFile, Percent, Positive, Scale, Schema
+from instruments.files.schema import Percent, Positive, Schema
 from twin.devices.lamp import LampWorld
 from twin.devices.spectrometer import SpectrometerWorld
+from twin.world import SpectralWorld
 
 Spread = Annotated[float, Field(ge=0, le=5)]
 
@@ -37,13 +38,7 @@ class HopperWorld(Schema):
     hang_up_s: tuple[Positive, Positive] = (60, 130)
 
 
-class GranulateWorld(Schema):
-    noise_scale: Scale = 1
-    """On the shot and read noise of both spectrometers."""
-    materials: InputFile | None = None
-    """Recipes to add to the catalogue."""
-    library: InputFile | None = None
-    """Measured reflectance to use in place of the catalogue."""
+class GranulateWorld(SpectralWorld):
     difficulty: Difficulty = Difficulty()
     hopper: HopperWorld = HopperWorld()
     lamp: LampWorld = LampWorld()

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from instruments.melt.layout import SLIT_HEIGHT_MM, SLIT_WIDTH_MM
 from instruments.readings import ProcessValue
@@ -15,9 +14,7 @@ from twin.melt.transport import VOID, FlowPath, Masses, shares
 from twin.melt.world import ExtruderWorld
 from twin.physics.drift import Drift
 from twin.physics.rheology import pipe_pressure_pa, slit_pressure_pa
-from twin.plant import Plant, Process
-
-Truth = Callable[[str, Mapping[str, Any]], None]
+from twin.plant import Plant, Process, Truth
 
 STEP_S = 1.0
 TRUTH_EVERY_STEPS = 3

@@ -12,10 +12,10 @@ from twin.devices.spectrometer import VirtualSpectrometer
 from twin.materials.coefficients import WAVELENGTH_NM
 from twin.melt.cell import RAMAN_GRID_NM, Cell
 from twin.melt.detectors import NIRQUEST512, QE65_PRO
-from twin.melt.extruder import Extruder, FeederFault, Truth, switch_recorder
+from twin.melt.extruder import Extruder, FeederFault, switch_recorder
 from twin.melt.stock import Stock
 from twin.melt.world import MeltWorld
-from twin.plant import Plant
+from twin.plant import Plant, Truth
 
 
 class MeltRig:
@@ -34,9 +34,8 @@ class MeltRig:
             ("nir", "TWIN-NQ512", NIRQUEST512, world.nir, WAVELENGTH_NM, self.cell.nir_light),
             ("raman", "TWIN-QE65", QE65_PRO, world.raman, RAMAN_GRID_NM, self.cell.raman_light),
         ):
-            scaled = sensor.model_copy(update={"noise_scale": sensor.noise_scale * world.noise_scale})
             self.spectrometers[role] = VirtualSpectrometer(
-                plant, serial_number, detector, scaled, grid_nm, source, streams.under(role)
+                plant, serial_number, detector, world.scaled(sensor), grid_nm, source, streams.under(role)
             )
 
     def declare(self, blend: Iterable[str]) -> None:

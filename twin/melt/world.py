@@ -5,10 +5,11 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from instruments.errors import InvalidValue
-from instruments.files.schema import InputFile, Scale, Schema
+from instruments.files.schema import Scale, Schema
 from twin.devices.lamp import LampWorld
 from twin.devices.laser import LaserWorld
 from twin.devices.spectrometer import SpectrometerWorld
+from twin.world import SpectralWorld
 
 Spread = Annotated[float, Field(ge=0, le=5)]
 
@@ -72,13 +73,7 @@ class CooledSpectrometerWorld(SpectrometerWorld):
     temperature_drift_k: Annotated[float, Field(ge=0, le=20)] = 0.05  # assumed
 
 
-class MeltWorld(Schema):
-    noise_scale: Scale = 1
-    """On the shot and read noise of both spectrometers."""
-    materials: InputFile | None = None
-    """Recipes to add to the catalogue."""
-    library: InputFile | None = None
-    """Measured NIR reflectance to use in place of the catalogue. It holds no Raman spectra."""
+class MeltWorld(SpectralWorld):
     difficulty: Difficulty = Difficulty()
     extruder: ExtruderWorld = ExtruderWorld()
     lamp: LampWorld = LampWorld()
