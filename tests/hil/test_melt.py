@@ -168,6 +168,7 @@ def test_a_laser_that_stays_dark_ends_the_run_safely(run, bench):
     result = run(overrides={"world.laser.key_is_on": False}, bench=bench)
     assert (result.verdict, result.exit_status) == ("error", 3)
     assert "laser: it did not come on" in result.reason
+    assert said(result, "heaters/temperatures_c")[-1].time_s > result.simulated_s - 15  # watched while it waited
     assert_safe(result)
 
 

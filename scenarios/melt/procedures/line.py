@@ -10,6 +10,7 @@ from scenarios.melt.settings import MeltSettings
 from scenarios.procedure import Surroundings
 
 NO_MELT = "no melt in the cell"
+PRESSURE_POLLS_A_FULL_CHECK = 3
 
 
 class Line:
@@ -21,6 +22,7 @@ class Line:
         self.extrusion = Extrusion(around, settings)
         self.probes = Probes(around, settings)
         self._is_cold = True
+        self._polls = 0
 
     def load(self, text: str, feed_pct: Mapping[str, float] | None, purge_s: float) -> None:
         """Have the feeders set, and extrude until only that feed is in the cell. The first load starts from cold."""
@@ -64,11 +66,12 @@ class Line:
 
     def _extrude(self, duration_s: float) -> None:
         clock = self._around.clock
-        end_s, polls = clock.now_s() + duration_s, 0
+        end_s = clock.now_s() + duration_s
         while (left_s := end_s - clock.now_s()) > 1e-6:
             clock.sleep(min(left_s, LONGEST_PART_S))
             self._check_pressure()
-            if (polls := polls + 1) % 3 == 0:
+            self._polls += 1
+            if self._polls % PRESSURE_POLLS_A_FULL_CHECK == 0:
                 self._check_all()
             self.require_running()
 
