@@ -8,7 +8,7 @@ run: $(READY)
 	$(BIN)/hil run smoke
 
 test: lint
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 3 --dist loadfile
 	$(BIN)/hil run smoke
 
 lint: $(READY)
@@ -23,6 +23,8 @@ bench: $(READY)
 	$(BIN)/python benchmarks/melt.py
 	$(BIN)/python benchmarks/conveyor.py
 	$(BIN)/python benchmarks/dma.py
+	$(BIN)/python benchmarks/harness.py
+	$(BIN)/python benchmarks/safe_stop.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -1,22 +1,26 @@
-"""What the commands do."""
+"""Running, checking and listing."""
 
-import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import datetime
-from itertools import count
+import logging
+import tempfile
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
-from hil.benches import BENCHES, Bench, find_bench, read_bench
+from hil.bench.drivers import driver_names, find_driver
+from hil.bench.file import BENCHES, Bench, find_bench, is_bench, read_bench
+from hil.folders import new_run_folder
 from hil.interruption import Interruption
-from hil.loading import Scenario, load_scenario
+from hil.loading import NotOnBench, Overrides, Scenario, load_scenario, read_document
 from hil.methods import MethodChoice, parse_method
+from hil.operator.person import has_terminal
 from hil.results import EXIT_FAILED, EXIT_INSTRUMENT, RunResult, ScenarioResult
 from hil.station import Station, find_station, station_names
 from hil.suites import built_in_suites, find_files
 from instruments.errors import InputError, RecorderError
 from instruments.files.document import Document
+from instruments.manual import Prompt
 from scenarios.checks import Outcome
 from scenarios.procedure import Progress
 from twin.dma.stock import grades
@@ -24,60 +28,70 @@ from twin.dma.world import DmaWorld
 from twin.materials.catalogue import MaterialsFile, load_catalogue
 from twin.materials.recipe import Recipe
 
-RUNS_FOLDER = Path("runs")
+if TYPE_CHECKING:
+    from hil.runner import Audience
 
-
-Overrides = Mapping[str, Any] | Sequence[str]
-"""Values by dotted key, or `KEY=VALUE` strings as on the command line."""
+RESERVED_BYTES = 8 * 2**20
+"""Held during a run and freed for its reports, so that they can be written when the disk is full."""
 
 
 def run(
     *targets: str | Path,
-    bench: str | Path = "twin",
+    bench: str | Path | None = None,
     method: MethodChoice | None = None,
     seed: int | None = None,
     overrides: Overrides = (),
     out: str | Path | None = None,
+    operator: Prompt | None = None,
+    live: bool = False,
     progress: Progress = lambda activity, fraction: None,
     on_result: Callable[[ScenarioResult], None] = lambda result: None,
 ) -> RunResult:
     """Run scenarios, suites, files or folders. Raises InputError before anything runs if one of them is wrong."""
-    found_bench = find_bench(bench)
-    chosen, scenarios = None if method is None else parse_method(method), dict[str, Scenario]()
-    for path in find_files(targets):
-        document = _document(path, overrides, seed)
-        scenario = load_scenario(document, chosen)
-        if (other := scenarios.setdefault(scenario.name.casefold(), scenario)).path.resolve() != path.resolve():
-            raise document.error(f"{other.path} has this name too", "name")
+    scenarios = _loaded(targets, None if bench is None else find_bench(bench), method, seed, overrides)
+    runnable = [each for each in scenarios if isinstance(each, Scenario)]
+    for each in runnable if not (operator or has_terminal()) else ():
+        if why := next(filter(None, (fit.why_a_person_is_needed() for fit in each.fits)), ""):
+            raise InputError(f"{each.path}: on this bench it needs a person, as {why}, but there is no terminal")
 
     from hil.caching import require_cache
-    from hil.report.outputs import OUTPUTS, write_outputs
+    from hil.reports.live import LiveView
+    from hil.reports.outputs import OUTPUTS, write_outputs
+    from hil.runner import Audience
 
     require_cache()
-    names = [scenario.name for scenario in scenarios.values()]
-    folder = _new_folder(None if out is None else Path(out), names, OUTPUTS)
-    interruption, results = Interruption(), []
-    with interruption.caught():
-        for scenario in scenarios.values():
-            results.append(_run_one(scenario, found_bench, folder, progress, interruption))
-            on_result(results[-1])
-        progress("writing the report", 0)
-        result = RunResult(folder, results, interruption.signal_number)
-        write_outputs(result)
+    folder = new_run_folder(out, [scenario.name for scenario in scenarios], OUTPUTS)
+    interruption, results = Interruption(), list[ScenarioResult]()
+    with interruption.caught(any(each.bench.is_real_time for each in runnable)), ExitStack() as shown:
+        audience = Audience(progress, interruption, operator)
+        if live:
+            view = shown.enter_context(LiveView())
+            audience = Audience(view.progress, interruption, operator, view.watching, view.paused)
+        try:
+            with _reserve(folder):
+                for scenario in scenarios:
+                    results.append(_run_one(scenario, folder, audience, results))
+                    on_result(results[-1])
+        except BaseException:
+            with suppress(Exception):
+                write_outputs(RunResult(folder, results + _as_recorded(scenarios[len(results) :], folder)))
+            raise
+        audience.progress("writing the report", 0)
+        write_outputs(result := RunResult(folder, results, interruption.signal_number))
     return result
 
 
-def check(*targets: str | Path, overrides: Overrides = ()) -> list[Path]:
+def check(*targets: str | Path, bench: str | Path | None = None, overrides: Overrides = ()) -> list[Path]:
     """Validate scenario, materials and bench files without touching a device. Returns them, or raises InputError."""
-    paths = find_files(targets)
+    paths, found_bench = find_files(targets), None if bench is None else find_bench(bench)
     for path in paths:
-        document = _document(path, overrides, None)
+        document = read_document(path, overrides)
         if "materials" in map(str.casefold, document.data):
             document.validate(MaterialsFile, document.data)
-        elif {"base", "devices"} & {*map(str.casefold, document.data)}:
+        elif is_bench(document):
             read_bench(document)
         else:
-            load_scenario(document)
+            load_scenario(document, None, found_bench)
     return paths
 
 
@@ -87,6 +101,8 @@ class Contents:
     """Each suite's scenarios, with their descriptions."""
     stations: Mapping[str, Station]
     benches: Mapping[str, str]
+    drivers: Mapping[str, Sequence[str]]
+    """With the kinds of role that each fills."""
     materials: Mapping[str, Recipe]
     grades: Mapping[str, Recipe]
     """For the melt station, which takes the materials too."""
@@ -101,57 +117,83 @@ def contents() -> Contents:
             for suite, paths in built_in_suites().items()
         },
         {name: find_station(name) for name in station_names()},
-        {name: description for name, (description, _) in BENCHES.items()},
+        BENCHES,
+        {name: list(find_driver(name).kinds) for name in driver_names()},
         load_catalogue(),
         load_catalogue(shelves=["grades"]),
         list(grades(DmaWorld())),
     )
 
 
-def _document(path: Path, overrides: Overrides, seed: int | None) -> Document:
-    if isinstance(overrides, Mapping):
-        overrides = [f"{key}={json.dumps(value, default=str)}" for key, value in overrides.items()]
-    document = Document(path)
-    for assignment in [*overrides, *[f"seed={seed}"] * (seed is not None)]:
-        key, equals, text = assignment.partition("=")
-        if not (equals and key.strip()):
-            raise InputError(f"--set {assignment}: expected KEY=VALUE, such as world.noise_scale=2")
-        document.override(key.strip(), text)
-    return document
-
-
-def _new_folder(out: Path | None, names: Sequence[str], outputs: Iterable[str]) -> Path:
-    """Making the folders claims them, so two runs never share one."""
-    stamp = datetime.now().strftime("%Y%m%d-%H%M%S")
-    candidates = [out] if out else (RUNS_FOLDER / (f"{stamp}-{n}" if n else stamp) for n in count())
-    for folder in candidates:
+def _loaded(
+    targets: Sequence[str | Path],
+    bench: Bench | None,
+    method: MethodChoice | None,
+    seed: int | None,
+    overrides: Overrides,
+) -> list[Scenario | NotOnBench]:
+    chosen, loaded = None if method is None else parse_method(method), dict[str, Scenario | NotOnBench]()
+    for path in find_files(targets):
+        if is_bench(Document(path)) and path not in map(Path, targets):
+            continue  # it lies in a folder of scenarios
+        document = read_document(path, overrides, seed)
         try:
-            if out and (taken := next((name for name in (*outputs, *names) if (out / name).exists()), None)):
-                raise InputError(f"--out {out}: it already holds '{taken}', and a run is never overwritten")
-            folder.mkdir(parents=True, exist_ok=bool(out))
-            for name in names:
-                (folder / name).mkdir()
+            scenario: Scenario | NotOnBench = load_scenario(document, chosen, bench)
+        except NotOnBench as lacking:
+            scenario = lacking
+        if (other := loaded.setdefault(scenario.name.casefold(), scenario)).path.resolve() != path.resolve():
+            raise document.error(f"{other.path} has this name too", "name")
+    if not any(isinstance(each, Scenario) for each in loaded.values()):
+        raise next(iter(loaded.values()), InputError(f"{targets[0] if targets else ''}: it holds no scenario"))  # type: ignore[misc]
+    return list(loaded.values())
+
+
+@contextmanager
+def _reserve(folder: Path) -> Iterator[None]:
+    with ExitStack() as held:
+        try:
+            file = held.enter_context(tempfile.TemporaryFile(dir=folder, buffering=0))
+            file.write(bytes(RESERVED_BYTES))
         except OSError as error:
-            if out or not isinstance(error, FileExistsError) or not RUNS_FOLDER.is_dir():
-                raise InputError(f"{folder}: cannot make the output folder: {error.strerror}") from error
-        else:
-            break
-    return folder
+            raise RecorderError(f"{folder}: cannot record: {error.strerror}") from error
+        yield
+
+
+def _not_run(scenario: Scenario | NotOnBench, reason: str) -> ScenarioResult:
+    outcomes = [Outcome(check, "skipped", "the run did not finish") for check in getattr(scenario, "checks", ())]
+    return ScenarioResult(scenario.name, "skipped", f"not run: {reason}", EXIT_FAILED, outcomes=outcomes)
+
+
+def _as_recorded(scenarios: Sequence[Scenario | NotOnBench], folder: Path) -> list[ScenarioResult]:
+    from hil.evaluation import evaluate
+
+    paths = {scenario.name: folder / scenario.name / "run.mcap" for scenario in scenarios}
+    return [
+        evaluate(paths[each.name]) if paths[each.name].exists() else _not_run(each, "the run crashed")
+        for each in scenarios
+    ]
 
 
 def _run_one(
-    scenario: Scenario, bench: Bench, folder: Path, progress: Progress, interruption: Interruption
+    scenario: Scenario | NotOnBench, folder: Path, audience: "Audience", earlier: Sequence[ScenarioResult]
 ) -> ScenarioResult:
     from hil.evaluation import evaluate
     from hil.runner import record_run
 
-    unchecked = [Outcome(check, "skipped", "the run did not finish") for check in scenario.checks]
-    if interruption.signal_number:
-        return ScenarioResult(scenario.name, "skipped", "not run: stopped by a signal", EXIT_FAILED, outcomes=unchecked)
+    if isinstance(scenario, NotOnBench):
+        return _not_run(scenario, str(scenario))
+    if audience.interruption.signal_number or any(each.verdict == "aborted" for each in earlier):
+        return _not_run(scenario, "an earlier scenario was stopped")
+    if scenario.bench.is_real_time and any(each.exit_status == EXIT_INSTRUMENT for each in earlier):
+        return _not_run(scenario, "the rig failed in an earlier scenario")
     path = folder / scenario.name / "run.mcap"
     try:
-        record_run(scenario, bench, path, progress, interruption)
+        record_run(scenario, path, audience)
     except RecorderError as error:
-        return ScenarioResult(scenario.name, "error", str(error), EXIT_INSTRUMENT, outcomes=unchecked)
-    progress(f"{scenario.name}: scoring", 0)
+        logging.getLogger("polytwin").error("%s", error)
+        so_far = _not_run(scenario, "")
+        with suppress(InputError):
+            so_far = evaluate(path)
+        return replace(so_far, verdict="error", reason=str(error), exit_status=EXIT_INSTRUMENT)
+    audience.progress(f"{scenario.name}: scoring", 0)
     return evaluate(path)

@@ -1,5 +1,7 @@
 """From a scenario file to plans that are known to be runnable, before any device is touched."""
 
+import json
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,14 +9,22 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from hil.bench.file import Bench, Section
+from hil.bench.fit import Fit
 from hil.methods import BUILT_IN
-from hil.station import Method, Plan, find_station
-from instruments.errors import InvalidValue, known_name
+from hil.station import Method, Plan, Station, find_station
+from instruments.errors import InputError, InvalidValue, Place, known_name
 from instruments.files.document import Document
 from instruments.streams import Streams
 from scenarios.checks import Check
-from scenarios.format import ScenarioFile, StationSection
+from scenarios.format import BenchStep, ScenarioFile, StationSection
+from scenarios.metrics import LAB
 from scenarios.model_file import read_model
+from scenarios.procedure import RECOVERED
+from twin.emulators.faults import WIRE_FAULTS
+
+Overrides = Mapping[str, Any] | Sequence[str]
+"""Values by dotted key, or `KEY=VALUE` strings as on the command line."""
 
 
 @dataclass(frozen=True)
@@ -24,51 +34,80 @@ class Scenario:
     description: str
     seed: int
     duration_s: float
-    plans: Sequence[Plan]
+    bench: Bench
+    fits: Sequence[Fit]
     checks: Sequence[Check]
     skipped: Mapping[int, str]
     """Why the check at each of these indices does not apply."""
 
 
-def load_scenario(document: Document, method: Method | Path | None = None) -> Scenario:
+class NotOnBench(InputError):
+    def __init__(self, path: Path, name: str, bench: Bench, station: str) -> None:
+        super().__init__(f"{bench.path} has no station '{station}', which {name} needs")
+        self.path, self.name = path, name
+
+
+def read_document(path: Path, overrides: Overrides = (), seed: int | None = None) -> Document:
+    if isinstance(overrides, Mapping):
+        overrides = [f"{key}={json.dumps(value, default=str)}" for key, value in overrides.items()]
+    document = Document(path)
+    for assignment in [*overrides, *[f"seed={seed}"] * (seed is not None)]:
+        key, equals, text = assignment.partition("=")
+        if not (equals and key.strip()):
+            raise InputError(f"--set {assignment}: expected KEY=VALUE, such as world.noise_scale=2")
+        document.override(key.strip(), text)
+    return document
+
+
+def load_scenario(document: Document, method: Method | Path | None = None, bench: Bench | None = None) -> Scenario:
     file = document.validate(ScenarioFile, document.data)
-    plans = [
-        _plan(document, file, f"{name}.", section, ("stations", name), method)
-        for name, section in file.stations.items()
-    ] or [_plan(document, file, "", file, (), method)]
-    checks, skipped = [], {}
+    bench, duration_s = bench or Bench(file.bench), math.inf if file.duration_s is None else file.duration_s
+    fits: list[Fit] = []
+    for name, written in (file.stations or {"": file}).items():
+        place = ("stations", name) if name else ()
+        with document.blaming(*place):
+            station = find_station(written.station)
+        if not (section := bench.section_for(name, station)):
+            raise NotOnBench(document.path, file.name, bench, name or station.name)
+        plan = _plan(document, file.seed, duration_s, f"{name}." * bool(name), written, place, method, section)
+        fits.append(Fit(plan, bench, section))
+        fits[-1].require_workable()
+    plans, checks, skipped = [fit.plan for fit in fits], [], {}
     for index, check in enumerate(file.expect):
         with document.blaming("expect", index):
-            checks.append(_checked(check, plans, file.duration_s))
+            checks.append(_checked(check, plans, duration_s))
             if check.unless and _is_set(check.unless, plans):
                 skipped[index] = f"does not apply when {check.unless} is set"
-    return Scenario(document.path, file.name, file.description, file.seed, file.duration_s, plans, checks, skipped)
+    return Scenario(document.path, file.name, file.description, file.seed, duration_s, bench, fits, checks, skipped)
 
 
 def _plan(
     document: Document,
-    file: ScenarioFile,
+    seed: int,
+    duration_s: float,
     prefix: str,
     section: StationSection,
     place: tuple[str, ...],
     chosen: Method | Path | None,
+    on_bench: Section,
 ) -> Plan:
+    station = on_bench.station
     with document.blaming(*place):
-        station = find_station(section.station)
         world = document.validate(station.world, section.world, *place, "world")
-        settings = document.validate(station.settings, section.settings, *place, "settings")
+        settings = on_bench.without_absent(document.validate(station.settings, section.settings, *place, "settings"))
         teach = document.validate(station.teach, section.teach, *place, "teach")
-        timeline = [
-            document.validate(station.step, step, *place, "timeline", i) for i, step in enumerate(section.timeline)
-        ]
-        for index, step in enumerate(timeline):
-            if step.at_s >= file.duration_s:
-                raise InvalidValue(f"this is not before the end, at {file.duration_s:g} s", "timeline", index, "at_s")
+        steps = [_step(document, station, step, (*place, "timeline", i)) for i, step in enumerate(section.timeline)]
+        for index, step in enumerate(steps):
+            if step.at_s is not None and step.at_s >= duration_s:
+                raise InvalidValue(f"this is not before the end, at {duration_s:g} s", "timeline", index, "at_s")
+        own = [index for index, step in enumerate(steps) if not isinstance(step, BenchStep)]
         added = [known_name(name, station.scorers, "scorer", "score", i) for i, name in enumerate(section.score or [])]
 
         model_path = chosen if isinstance(chosen, Path) else section.model
         model = read_model(model_path) if model_path else None
-        method = chosen if isinstance(chosen, Method) else Method(section.method)
+        method = (
+            chosen if isinstance(chosen, Method) else Method(section.method, None, "method" in section.model_fields_set)
+        )
         if model:
             if model.manifest.get("station") != station.name:
                 raise InvalidValue(f"{model_path} is not a model of the {station.name} station", "model")
@@ -77,37 +116,56 @@ def _plan(
             if method.name not in BUILT_IN and not method.factory:
                 raise InvalidValue(f"{model_path} was taught with a user's own method; name it with --method", "model")
 
-        return station.resolve(
-            Plan(
-                station,
-                prefix,
-                Streams(file.seed, prefix or f"{station.name}."),
-                file.duration_s,
-                method,
-                world,
-                settings,
-                None if model else teach,
-                model_path,
-                model,
-                timeline,
-                list(dict.fromkeys([next(iter(station.scorers)), *added])),
-            )
+        plan = Plan(
+            station,
+            prefix,
+            Streams(seed, prefix or f"{station.name}."),
+            duration_s,
+            method,
+            world,
+            settings,
+            None if model else teach,
+            model_path,
+            model,
+            [steps[index] for index in own],
+            [step for step in steps if isinstance(step, BenchStep)],
+            list(dict.fromkeys([next(iter(station.scorers)), *added])),
         )
+        try:
+            return station.resolve(plan)
+        except InvalidValue as error:
+            if error.place[:1] == ("timeline",) and len(error.place) > 1 and own:  # it counted only its own steps
+                error.place = ("timeline", own[int(error.place[1])], *error.place[2:])
+            raise
+
+
+def _step(document: Document, station: Station, written: Any, place: Place) -> Any:
+    if not (isinstance(written, dict) and {"sample", "wire_fault"} & {*map(str.casefold, written)}):
+        return document.validate(station.step, written, *place)
+    if (step := document.validate(BenchStep, written, *place)).sample:
+        return step
+    faults = {name: WIRE_FAULTS.get((role.wired or {}).get("driver", "")) for name, role in station.roles.items()}
+    with document.blaming(*place):
+        device = known_name(step.device, [name for name in faults if faults[name]], "device on a wire", "device")
+        fault = known_name(step.wire_fault, faults[device] or (), f"wire fault of {device}", "wire_fault")
+    return step.model_copy(update={"device": device, "wire_fault": fault})
 
 
 def _checked(check: Check, plans: Sequence[Plan], duration_s: float) -> Check:
     """With its metric or event spelt as the station spells it."""
+    if check.after_s + (check.within_s or 0) > duration_s:
+        raise InvalidValue(f"this window ends after the run does, at {duration_s:g} s")
+    if check.error is not None:
+        return check
     if check.event is not None:
-        if check.after_s + (check.within_s or 0) > duration_s:
-            raise InvalidValue(f"this window ends after the run does, at {duration_s:g} s")
-        events = [plan.prefix + event for plan in plans for event in plan.station.events]
+        events = [plan.prefix + event for plan in plans for event in (*plan.station.events, RECOVERED)]
         return check.model_copy(update={"event": known_name(check.event, events, "event", "event")})
     scorer_of = {
         plan.prefix + metric: (name, name in plan.score)
         for plan in plans
         for name, scorer in plan.station.scorers.items()
         for metric in scorer.metrics
-    }
+    } | {plan.prefix + metric: ("", True) for plan in plans for metric in LAB}
     metric = known_name(check.metric, scorer_of, "metric", "metric")
     scorer_name, is_scored = scorer_of[metric]
     if not is_scored:

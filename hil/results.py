@@ -31,6 +31,9 @@ class ScenarioResult:
     models: Sequence[Mapping[str, Any]] = field(default=(), repr=False)
     """The manifest of each station's model."""
     recording: Path | None = None
+    error_by_material: Mapping[str, Metric] = field(default_factory=dict, repr=False)
+    better: Mapping[str, str] = field(default_factory=dict, repr=False)
+    """Whether `lower` or `higher` is better, for each metric that a comparison watches."""
 
 
 @dataclass(frozen=True)

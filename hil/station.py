@@ -1,27 +1,29 @@
 """What the harness needs to know about a station, and how it finds them."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
 from instruments.errors import known_name
 from instruments.files.schema import Schema
-from instruments.interfaces import Operator
+from instruments.interfaces import Note
+from instruments.kinds import Kind
+from instruments.manual import Prompt
 from instruments.streams import Streams
-from scenarios.format import Step
+from scenarios.format import BenchStep, Step
 from scenarios.metrics import MetricKind
 from scenarios.model_file import StoredModel
 from scenarios.procedure import Progress, Record, Surroundings
+from scenarios.recorded import Answer, Replayer, Row
 from scenarios.scoring import Findings, Recorded
+from scenarios.span import Span
 
 if TYPE_CHECKING:
     from twin.plant import Plant
-    from twin.wire import Connect
 
 ENTRY_POINT_GROUP = "polytwin.stations"
 
@@ -31,6 +33,8 @@ class Method:
     name: str
     """`default`, `paper`, or the name of a user's factory."""
     factory: Callable[[], Any] | None = None
+    is_named: bool = True
+    """The user chose it."""
 
 
 @dataclass(frozen=True)
@@ -42,32 +46,101 @@ class Plan:
     """Qualifies roles, topics, metrics and events. Empty when the plant has one station."""
     streams: Streams
     duration_s: float
+    """Infinite if it runs until it is stopped."""
     method: Method
     world: Any
     settings: Any
-    teach: Any
+    teach: Any = None
     """None when there is a model."""
-    model_path: Path | None
-    model: StoredModel | None
-    timeline: Sequence[Any]
-    score: Sequence[str]
+    model_path: Path | None = None
+    model: StoredModel | None = None
+    timeline: Sequence[Any] = ()
+    bench_steps: Sequence[BenchStep] = ()
+    score: Sequence[str] = ()
     data_source: str = "simulated"
-    """Where the run's figures come from, for the report."""
+    """Where the twin's figures come from, for the report."""
 
 
-class Twin(Protocol):
+@dataclass(frozen=True)
+class Role:
+    kind: Kind
+    wired: Mapping[str, Any] | None = None
+    """Its entry in the bench `wire`. Without one it stays virtual there."""
+    guarded_by: Sequence[str] = ()
+    """While it is real and controlled, these must be real too."""
+    coupled_to: Sequence[str] = ()
+    """While it is virtual, these must not be real, since the twin cannot reach them."""
+    when_absent: Mapping[str, Any] = field(default_factory=dict)
+    """The settings that leave it out."""
+    by_hand: Callable[[Prompt, Any], Any] | None = None
+    """Takes the settings too, and returns what stands in for it when it is `manual`."""
+    polled: str | None = None
+    """A method that is called too often to record. The procedure records what matters of it."""
+
+
+Use = Literal["controls", "reads", "may read", "leaves out"]
+
+
+class Demand(NamedTuple):
+    """What a setting will ask of a role, to be held against a bench's limit before the run."""
+
+    role: str
+    limit: str
+    value: float
+    setting: str
+
+
+class Twin:
     """A station's virtual hardware in a plant."""
 
-    @property
-    def operator(self) -> Operator: ...
+    parts: Mapping[str, Any]
+    """By role."""
+    handling_s: float = 0
+    """How long its operator takes over a request."""
 
-    def virtual_instruments(self) -> Mapping[str, Any]: ...
+    def __init__(self) -> None:
+        self.said: list[Note] = []
+        """What its operator has to announce."""
 
-    def wired_instruments(self, connect: "Connect", devices: Any, cleanup: ExitStack) -> Mapping[str, Any]:
-        """Real drivers, each on a link to its emulator."""
+    def instrument(self, role: str) -> Any:
+        return self.parts[role]
+
+    def act(self, request: Note) -> None:
+        """Do what a procedure asks of the operator."""
 
     def perform(self, step: Any) -> None:
         """Carry out a step of the timeline."""
+
+
+class Script:
+    """The timeline as the operator knows it. On the twin, `declare` writes nothing; elsewhere it writes the truth."""
+
+    def __init__(self, plan: Plan, declare: Record) -> None:
+        self.plan = plan
+        self.declare = declare
+
+    def has_requests(self) -> bool:
+        """Whether the procedures will ask anything of the operator."""
+        return True
+
+    def completed(self, request: Note) -> Note:
+        """With what only the timeline knows, as the request is passed on."""
+        return request
+
+    def follow_up(self, request: Note) -> Note | None:
+        """What a person confirms later, while the procedure goes on. It is then announced."""
+        return None
+
+    def prompt(self, step: Any) -> str | None:
+        """Empty if the step needs nobody, and None if a person cannot or must not do it."""
+        return None
+
+    def begin(self, step: Any) -> None:
+        """Before the step is carried out."""
+
+    def finish(self, step: Any) -> Iterable[Note]:
+        """After it. Returns what the operator then announces."""
+        return ()
 
 
 class Procedures(Protocol):
@@ -78,7 +151,7 @@ class Procedures(Protocol):
     def load(self, model: StoredModel) -> StoredModel:
         """Adopt a model, fitted again if the plan has another method. Returns the one in use."""
 
-    def run(self, duration_s: float) -> None: ...
+    def run(self, span: Span) -> None: ...
 
 
 Experiment = Callable[[Plan, StoredModel, Recorded, Record, Progress], None]
@@ -93,9 +166,13 @@ class Scorer:
     """Offline work after the run. It records its results for `score`."""
 
 
+def lazily(module: str, function: str) -> Callable[..., Any]:
+    """Imported when it is first called."""
+    return lambda *arguments: getattr(import_module(module), function)(*arguments)
+
+
 def score_in(module: str) -> Callable[[Recorded, Any], Findings]:
-    """That module's `score`, imported when it is first called."""
-    return lambda recorded, settings: import_module(module).score(recorded, settings)
+    return lazily(module, "score")
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,20 +185,35 @@ class Station:
     settings: type[Schema]
     teach: type[Schema]
     step: type[Step]
-    resolve: Callable[[Plan], Plan]
-    """Check the names in a plan and make its random draws. Raises InvalidValue."""
+    roles: Mapping[str, Role]
+    """In the order of the safe stop."""
     twin: Callable[["Plant", Plan, Record], Twin]
     """The Record takes the truth."""
     procedures: Callable[[Surroundings, Plan], Procedures]
-    safe_stop: Sequence[tuple[str, Callable[[Any], None]]]
-    """Roles in the order in which they are made safe, each with how."""
     scorers: Mapping[str, Scorer]
     """The first always runs; a scenario adds others under `score`."""
-    events: Mapping[str, str]
-    devices: type[Schema] = Schema
-    """Its part of a bench file."""
-    polled: Mapping[str, str] = field(default_factory=dict)
-    """By role, a method that is called too often to record. The procedure records what matters of it."""
+    events: Mapping[str, str] = field(default_factory=dict)
+    script: Callable[[Plan, Record], Script] = Script
+    resolve: Callable[[Plan], Plan] = lambda plan: plan
+    """Check the names in a plan and make its random draws. Raises InvalidValue."""
+    uses: Callable[[Any], Mapping[str, Use]] = lambda settings: {}
+    """A role that it does not name is controlled."""
+    demands: Callable[[Plan], Iterable[Demand]] = lambda plan: ()
+    is_twin_taught: Callable[[Plan], bool] = lambda plan: False
+    main_error: str = ""
+    """The metric that `hil compare` always watches."""
+    without_twin: Collection[str] = ()
+    """The metrics that can be scored without the twin's truth."""
+    about_faults: Collection[str] = ()
+    """The metrics that mean nothing once a step has been skipped."""
+    closed_loop: Collection[str] = ()
+    """The metrics that a replay cannot give, because they follow from what the decisions made the rig do."""
+    answers: Callable[[Recorded], Iterable[Answer]] = lambda recorded: ()
+    rows: Callable[[Recorded, Any], Iterable[Row]] = lambda recorded, settings: ()
+    replayer: Callable[[Plan, StoredModel, Record], Replayer] | None = None
+
+    def use_of(self, role: str, settings: Any) -> Use:
+        return self.uses(settings).get(role, "controls")
 
 
 @cache

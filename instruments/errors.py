@@ -1,10 +1,17 @@
 """The ways in which a run goes wrong through no fault of the code."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from difflib import get_close_matches
 
 Place = tuple[str | int, ...]
 """The keys and list indices that lead to a value in a file."""
+
+Recovered = Callable[[str], None]
+"""Is told what went wrong and was put right."""
+
+
+def unheard(what: str) -> None:
+    """A Recovered for a driver that is used without a bench."""
 
 
 class InputError(Exception):
@@ -13,6 +20,10 @@ class InputError(Exception):
 
 class InstrumentError(Exception):
     """A device is silent, refuses a command or answers with nonsense."""
+
+
+class LinkError(InstrumentError):
+    """A port cannot be opened, or has gone. It does not know its device's role."""
 
 
 class SampleError(InstrumentError):

@@ -1,4 +1,9 @@
-"""What a procedure may ask of each kind of device, virtual or real."""
+"""What a procedure may ask of each kind of device, virtual or real.
+
+The driver of a hazard may also have `cut()`, which sends the stop, waits only a moment and confirms nothing, and
+`feed_watchdog()` with `release_watchdog()`: the first is called every second while a run controls it, the second
+once it is confirmed safe. Any driver may have `disconnect()`, which is called last.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -25,6 +30,8 @@ class Lamp(Protocol):
 
 class Stage(Protocol):
     """Positions run from zero to the travel on each axis."""
+
+    def identify(self) -> str: ...
 
     def home(self) -> None: ...
 
@@ -87,6 +94,8 @@ class Ejector(Protocol):
 
     def close(self) -> None: ...
 
+    def is_energised(self) -> bool: ...
+
     def shut(self) -> None:
         """Close, and return once that is confirmed."""
 
@@ -111,6 +120,9 @@ class Note:
     kind: str
     text: str
     details: Mapping[str, Any]
+
+
+MENDED = Note("mended", "The fault is mended, and the line may run.", {})
 
 
 class Operator(Protocol):

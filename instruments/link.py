@@ -5,10 +5,11 @@ from typing import Protocol
 import serial
 
 from instruments.clock import Clock
-from instruments.errors import InstrumentError
+from instruments.errors import LinkError
 
 BITS_PER_BYTE = 10  # 8N1, with its start and stop bits
 WRITE_TIMEOUT_S = 2.0
+GONE = "the link failed; the device was unplugged, or closed its connection"
 
 
 class Link(Protocol):
@@ -30,21 +31,30 @@ def transfer_time_s(byte_count: int, baud: int) -> float:
 class SerialLink:
     """A serial port, a pty or `socket://host:port`, held exclusively."""
 
-    def __init__(self, address: str, baud: int = 115200) -> None:
+    def __init__(self, address: str, baud: int = 115200, parity: str = "none", stop_bits: int = 1) -> None:
         self.name = address
         self.baud = baud
         try:
             self._port = serial.serial_for_url(
-                address, baudrate=baud, timeout=0, write_timeout=WRITE_TIMEOUT_S, exclusive=True
+                address,
+                baudrate=baud,
+                parity=parity[0].upper(),
+                stopbits=stop_bits,
+                timeout=0,
+                write_timeout=WRITE_TIMEOUT_S,
+                exclusive=True,
             )
         except (OSError, ValueError) as error:
-            raise InstrumentError(f"{address}: cannot open the port: {error}") from error
+            cause = getattr(error.__context__, "strerror", None) or error.__context__ or error
+            if isinstance(error.__context__, BlockingIOError):
+                cause = "another program holds it"
+            raise LinkError(f"{address}: cannot open the port: {cause}") from error
 
     def write(self, data: bytes) -> None:
         try:
             self._port.write(data)
         except OSError as error:
-            raise InstrumentError(f"{self.name}: the link failed while writing: {error}") from error
+            raise LinkError(f"{self.name}: {GONE}") from error
 
     def read(self, timeout_s: float) -> bytes:
         try:
@@ -56,7 +66,7 @@ class SerialLink:
             self._port.timeout = 0
             return data + self._port.read(65536)
         except OSError as error:
-            raise InstrumentError(f"{self.name}: the link failed while reading: {error}") from error
+            raise LinkError(f"{self.name}: {GONE}") from error
 
     def close(self) -> None:
         self._port.close()

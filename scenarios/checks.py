@@ -1,5 +1,6 @@
 """What a scenario expects, and whether a run met it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal, Self
@@ -10,8 +11,11 @@ from instruments.errors import InvalidValue
 from instruments.files.schema import NonNegative, Schema
 from scenarios.metrics import Metric, shown, with_interval
 
-_METRIC_KEYS = frozenset({"metric", "min", "max", "of", "min_count"})
-_EVENT_KEYS = frozenset({"event", "after_s", "within_s", "absent"})
+_KEYS = {
+    "metric": ("min", "max", "of", "min_count"),
+    "event": ("after_s", "within_s", "absent"),
+    "error": ("after_s", "within_s"),
+}
 
 
 class Check(Schema):
@@ -27,16 +31,19 @@ class Check(Schema):
     within_s: NonNegative | None = None
     absent: bool = False
 
+    error: Annotated[str, Field(min_length=1)] | None = None
+    """The run must end in an instrument's error that holds these words."""
+
     unless: str | None = None
     """A key such as `world.library`. The check is skipped when the scenario sets it."""
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        if (self.metric is None) == (self.event is None):
-            raise InvalidValue("a check names either a 'metric' or an 'event'")
-        for key in sorted(self.model_fields_set & (_EVENT_KEYS if self.metric else _METRIC_KEYS)):
+        if len(kinds := [kind for kind in _KEYS if getattr(self, kind) is not None]) != 1:
+            raise InvalidValue("a check names one 'metric', 'event' or 'error'")
+        for key in sorted(self.model_fields_set - {*_KEYS, "unless", *_KEYS[kinds[0]]}):
             if getattr(self, key) != Check.model_fields[key].default:
-                raise InvalidValue(f"'{key}' does not go with '{'metric' if self.metric else 'event'}'", key)
+                raise InvalidValue(f"'{key}' does not go with '{kinds[0]}'", key)
         if self.metric and self.min is None and self.max is None:
             raise InvalidValue("a check on a metric needs 'min', 'max' or both")
         if self.min is not None and self.max is not None and self.min > self.max:
@@ -45,10 +52,16 @@ class Check(Schema):
 
     @property
     def subject(self) -> str:
-        return self.metric or str(self.event)
+        return self.metric or self.event or "error"
+
+    def window_end_s(self, duration_s: float) -> float:
+        return duration_s if self.within_s is None else self.after_s + self.within_s
 
     @property
     def title(self) -> str:
+        if self.error is not None:
+            window = "" if self.within_s is None else f" within {self.within_s:g} s of {self.after_s:g} s"
+            return f"error '{self.error}'{window}"
         if self.event is not None:
             window = f" within {self.within_s:g} s of" if self.within_s is not None else " after"
             return f"{'no ' * self.absent}event {self.event}{window} {self.after_s:g} s"
@@ -75,7 +88,27 @@ def judge_metric(check: Check, metric: Metric | None, counted: str) -> Outcome:
 
 
 def judge_event(check: Check, events_s: Mapping[str, Sequence[float]], duration_s: float) -> Outcome:
-    end_s = duration_s if check.within_s is None else check.after_s + check.within_s
+    end_s = check.window_end_s(duration_s)
     times_s = [time_s for time_s in events_s.get(check.subject, ()) if check.after_s <= time_s <= end_s]
     detail = f"at {shown(times_s[0])} s" if times_s else f"none from {shown(check.after_s)} to {shown(end_s)} s"
     return Outcome(check, "pass" if bool(times_s) != check.absent else "fail", detail)
+
+
+def judge_error(check: Check, errors: Sequence[str], at_s: float) -> Outcome:
+    """An error during start-up is at zero."""
+    if not (named := [error for error in errors if is_expected(error, check)]):
+        return Outcome(
+            check, "fail", f"the run ended with: {errors[0]}" if errors else "the run ended without an error"
+        )
+    is_in_time = check.after_s <= at_s <= check.window_end_s(math.inf)
+    return Outcome(check, "pass" if is_in_time else "fail", f"at {shown(at_s)} s: {named[0]}")
+
+
+def is_expected(error: str, check: Check) -> bool:
+    """`...` in the check stands for any words."""
+    rest = error.casefold()
+    for words in (check.error or "").casefold().split("..."):
+        if not words.strip() or (found := rest.find(words.strip())) < 0:
+            return False
+        rest = rest[found + len(words.strip()) :]
+    return True

@@ -21,6 +21,25 @@ class Step(Schema):
     """From the start of the `run` procedure, which follows warming up and teaching."""
 
 
+class BenchStep(Schema):
+    """A step that any station's timeline may hold."""
+
+    at_s: NonNegative | None = None
+    """A wire fault without one stands from before start-up."""
+    sample: Annotated[str, Field(min_length=1, max_length=100)] | None = None
+    """The operator takes a grab sample, with this label."""
+    wire_fault: str | None = None
+    device: str | None = None
+
+    @model_validator(mode="after")
+    def _one_action(self) -> Self:
+        if (self.sample is None) == (self.wire_fault is None) or (self.wire_fault is None) != (self.device is None):
+            raise InvalidValue("such a step has either 'sample', or 'wire_fault' and 'device'")
+        if self.sample and self.at_s is None:
+            raise InvalidValue("'at_s' is missing")
+        return self
+
+
 class StationSection(Schema):
     station: str | None = None
     method: Literal["default", "paper"] = "default"
@@ -46,7 +65,10 @@ class ScenarioFile(StationSection):
     name: PlainName
     description: str = ""
     seed: Seed = 0
-    duration_s: Annotated[float, Field(ge=0, le=MAX_DURATION_S)]
+    duration_s: Annotated[float, Field(ge=0, le=MAX_DURATION_S)] | None
+    """None runs until it is stopped."""
+    bench: Literal["twin", "wire"] = "twin"
+    """Unless the user names another."""
     stations: dict[PlainName, StationSection] = Field(default_factory=dict, max_length=16)
     expect: list[Check] = Field(default_factory=list)
 

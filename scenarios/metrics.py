@@ -34,6 +34,13 @@ class MetricKind:
     """What the independent samples are, in the plural."""
 
 
+LAB = {
+    "lab.rmse_pct": MetricKind("Root mean square error of the shares in points, against the laboratory", "samples"),
+    "lab.bias_pct": MetricKind("Station less laboratory in points, for the material that is furthest off", "samples"),
+}
+"""Of every station, once a laboratory's results are joined."""
+
+
 def rate(hits: ArrayLike, samples: ArrayLike | None = None) -> Metric | None:
     """Wilson's interval, on as many observations as the spread between samples shows to be independent."""
     values = np.asarray(hits, float)
@@ -47,7 +54,13 @@ def rate(hits: ArrayLike, samples: ArrayLike | None = None) -> Metric | None:
 
 
 def mean_error(errors: ArrayLike, samples: ArrayLike | None = None) -> Metric | None:
-    """The mean of values that are not negative, with Student's interval."""
+    """The mean of values that are not negative."""
+    found = signed_mean(errors, samples)
+    return found and replace(found, low=max(0.0, found.low))
+
+
+def signed_mean(errors: ArrayLike, samples: ArrayLike | None = None) -> Metric | None:
+    """With Student's interval."""
     from scipy.special import stdtrit  # kept out of `hil check`
 
     values = np.asarray(errors, float)
@@ -55,7 +68,7 @@ def mean_error(errors: ArrayLike, samples: ArrayLike | None = None) -> Metric | 
         return None
     mean, (variance, count) = float(values.mean()), _variance_of_mean(values, samples)
     half = float(stdtrit(count - 1, 0.975)) * math.sqrt(variance) if count > 1 else math.inf
-    return Metric(mean, max(0.0, mean - half), mean + half, count, len(values))
+    return Metric(mean, mean - half, mean + half, count, len(values))
 
 
 def root_mean_square(errors: ArrayLike, samples: ArrayLike | None = None) -> Metric | None:

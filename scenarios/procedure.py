@@ -14,14 +14,25 @@ Progress = Callable[[str, float], None]
 """Called with what is being done, and the fraction of it that is done."""
 
 
+RECOVERED = "recovered"
+"""An event of every station."""
+
+
 @dataclass(frozen=True)
 class Surroundings:
     instruments: Mapping[str, Any]
-    """By role."""
+    """By role. One that is absent or not used is left out."""
     clock: Clock
     operator: Operator
     record: Record
     progress: Progress
+
+    def recovered(self, what: str) -> None:
+        record_recovery(self.record, what)
+
+
+def record_recovery(record: Record, what: str) -> None:
+    record("event", {"name": RECOVERED, "what": what})
 
 
 class Events:
@@ -35,3 +46,7 @@ class Events:
         if holds and name not in self._holding:
             self._record("event", {"name": name})
         (self._holding.add if holds else self._holding.discard)(name)
+
+
+def spoken_shares(shares_pct: Mapping[str, float]) -> str:
+    return " with ".join(f"{round(pct, 1):g} % {name}" for name, pct in shares_pct.items())

@@ -80,3 +80,5 @@ class Findings:
     metrics: Mapping[str, Metric | None] = field(default_factory=dict)
     """None where the run gave nothing to measure."""
     figures: Sequence[Figure] = ()
+    error_by_material: Mapping[str, Metric | None] = field(default_factory=dict)
+    """The station's main error, so that a comparison shows one material getting worse."""

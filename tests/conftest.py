@@ -14,6 +14,7 @@ settings.load_profile("polytwin")
 def _own_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("POLYTWIN_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("POLYTWIN_STATE", str(tmp_path_factory.mktemp("state")))
         yield
 
 

@@ -61,9 +61,22 @@ def make_melt_rig(seed=0, truth=lambda topic, data: None, **world):
     return plant, MeltRig(plant, MeltWorld(**world), Streams(seed), truth)
 
 
+class Loader:
+    """An operator who fills the granulate rig's frame."""
+
+    def __init__(self, plant, rig):
+        self.plant, self.rig = plant, rig
+
+    def ask(self, request):
+        self.plant.sleep(30)
+        self.rig.frame.load_sample(request.details["material"], request.details["lot"])
+
+
 def with_scanner(work, seed=0, world=None, settings=None):
     """Calls work(scanner, rig, surroundings) on a warmed-up twin."""
     plant, rig = make_rig(seed, **world or {})
     instruments = {**rig.spectrometers, "lamp": rig.lamp, "stage": rig.stage}
-    around = Surroundings(instruments, plant, rig.operator, lambda topic, data: None, lambda activity, fraction: None)
+    around = Surroundings(
+        instruments, plant, Loader(plant, rig), lambda topic, data: None, lambda activity, fraction: None
+    )
     return in_plant(plant, lambda: work(Scanner(around, GranulateSettings(**settings or {})), rig, around))

@@ -107,3 +107,15 @@ class Plant:
             yield task.awaited
         if task.failure is not None:
             self.cancel(task.failure)
+
+
+class SteppedPlant(Plant):
+    """For one caller that is no task, such as a test: its own waits advance the time."""
+
+    def wait(self, event: Event) -> Any:
+        return super().wait(event) if self._tasks else self.env.run(event)
+
+    def cancel(self, reason: BaseException) -> None:
+        if not self._tasks:
+            raise reason
+        super().cancel(reason)

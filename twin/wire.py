@@ -6,10 +6,12 @@ import socket
 import tty
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Literal, Protocol
+from io import FileIO
+from typing import Literal
 
 from instruments.errors import InstrumentError
-from instruments.link import Link, SerialLink, transfer_time_s
+from instruments.link import SerialLink
+from twin.cable import Cable
 from twin.emulators.port import Emulator, Send
 from twin.plant import Plant
 
@@ -21,11 +23,6 @@ CHUNK_BYTES = 1024
 KERNEL_TIMEOUT_S = 10.0
 
 
-class Connect(Protocol):
-    def __call__(self, transport: Transport, emulate: Callable[[Send], Emulator], baud: int = DEFAULT_BAUD, /) -> Link:
-        """Open a link with an emulator at its far end."""
-
-
 class WireLink:
     """A Link. Every byte passes through pyserial and the kernel, but arrives when the baud rate says."""
 
@@ -34,31 +31,35 @@ class WireLink:
     ) -> None:
         self._plant = plant
         with ExitStack() as opened:
-            self._host, self._device_fd = _open_pty(opened) if transport == "pty" else _open_tcp(opened)
+            self._host, self._device_end = _open_pty(opened) if transport == "pty" else _open_tcp(opened)
             self._opened = opened.pop_all()
         self.name, self.baud = self._host.name, baud
-        self._free_at_s = {"to device": 0.0, "to host": 0.0}
         self._arrived = b""
         self._arrival = plant.env.event()
-        self._emulator = emulate(lambda data: self._carry("to host", data, self._arrive))
+        self._cable = Cable(plant, baud, emulate, self._arrive)
+
+    def inject(self, fault: str) -> None:
+        self._cable.inject(fault)
+        if fault == "unplugged":
+            self._device_end.close()
+            self._arrive(b"")
 
     def write(self, data: bytes) -> None:
-        self._carry("to device", self._relay(data, self._host.write, self._read_device_end), self._emulator.receive)
+        if self._device_end.closed:
+            self._host.read(KERNEL_TIMEOUT_S)  # raises, as pyserial does for a device that is gone
+        self._cable.write(self._relay(data, self._host.write, self._read_device_end))
 
     def read(self, timeout_s: float) -> bytes:
         if not self._arrived and timeout_s:
             self._arrival = self._plant.env.event()
             self._plant.wait(self._arrival | self._plant.env.timeout(timeout_s))
+        if self._device_end.closed:
+            return self._host.read(KERNEL_TIMEOUT_S)
         data, self._arrived = self._arrived, b""
-        return self._relay(data, lambda chunk: os.write(self._device_fd, chunk), self._host.read)
+        return self._relay(data, self._device_end.write, self._host.read)
 
     def close(self) -> None:
         self._opened.close()
-
-    def _carry(self, direction: str, data: bytes, deliver: Callable[[bytes], None]) -> None:
-        now_s = self._plant.now_s()
-        self._free_at_s[direction] = max(now_s, self._free_at_s[direction]) + transfer_time_s(len(data), self.baud)
-        self._plant.env.timeout(self._free_at_s[direction] - now_s).callbacks.append(lambda _: deliver(data))
 
     def _arrive(self, data: bytes) -> None:
         self._arrived += data
@@ -76,24 +77,29 @@ class WireLink:
         return received
 
     def _read_device_end(self, timeout_s: float) -> bytes:
-        is_ready = select.select([self._device_fd], [], [], timeout_s)[0]
-        return os.read(self._device_fd, CHUNK_BYTES) if is_ready else b""
+        is_ready = select.select([self._device_end], [], [], timeout_s)[0]
+        return self._device_end.read(CHUNK_BYTES) if is_ready else b""
 
 
-def _open_pty(opened: ExitStack) -> tuple[SerialLink, int]:
+def new_pty(opened: ExitStack) -> tuple[str, FileIO]:
+    """The path that a driver opens, and the device's end."""
     master, slave = os.openpty()
-    opened.callback(os.close, master)
     opened.callback(os.close, slave)
     tty.setraw(slave)
-    host = SerialLink(os.ttyname(slave))
+    return os.ttyname(slave), opened.enter_context(FileIO(master, "r+"))
+
+
+def _open_pty(opened: ExitStack) -> tuple[SerialLink, FileIO]:
+    path, device_end = new_pty(opened)
+    host = SerialLink(path)
     opened.callback(host.close)
-    return host, master
+    return host, device_end
 
 
-def _open_tcp(opened: ExitStack) -> tuple[SerialLink, int]:
+def _open_tcp(opened: ExitStack) -> tuple[SerialLink, FileIO]:
     with socket.create_server(("127.0.0.1", 0)) as server:
         host = SerialLink(f"socket://127.0.0.1:{server.getsockname()[1]}")
         opened.callback(host.close)
-        connection = opened.enter_context(server.accept()[0])
+        connection = server.accept()[0]
     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return host, connection.fileno()
+    return host, opened.enter_context(FileIO(connection.detach(), "r+"))

@@ -11,6 +11,7 @@ from algorithms.conveyor.finder import DARK_OFFSET_COUNTS
 from instruments.readings import Frame, Picture
 
 BLACK_COUNTS = 12
+END_OF_JPEG = b"\xff\xd9"
 LATE_PERIODS = 1.75
 DIM_LIGHT, DIM_FOR_S = 0.5, 8.0
 """A passing shadow is over sooner."""
@@ -19,7 +20,7 @@ DULL_SHARPNESS, DULL_ITEMS = 0.62, 21
 
 def frame_fault(frame: Frame, picture: Picture | None, before: Frame | None, size_px: tuple[int, int]) -> str:
     """Why the frame cannot be used, if it cannot."""
-    if picture is None:
+    if picture is None or not frame.jpeg.rstrip(b"\0\r\n").endswith(END_OF_JPEG):
         return "dropped"
     if picture.shape[:2] != size_px:
         return "resized"

@@ -4,18 +4,22 @@ import heapq
 import struct
 from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import repeat
 from pathlib import Path
+from typing import Any
 
 from mcap import records
 from mcap.exceptions import McapError
 from mcap.stream_reader import StreamReader
 
-from hil.recording.encoding import unpack
+from hil.recording.encoding import FORMAT_VERSION, unpack
+from instruments.errors import InputError
 from scenarios.scoring import Message
+
+CRC_BYTES = 4
 
 
 class Recording:
@@ -24,25 +28,66 @@ class Recording:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._places: dict[str, array[int]] = defaultdict(lambda: array("q"))
-        topics, size = dict[int, str](), path.stat().st_size
+        self._attachments: dict[str, tuple[int, int]] = {}
+        self.origin_s = self.last_s = 0.0
+        """Time zero and the last message, from start-up."""
+        try:
+            self._index()
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}") from error
+        started_s = [message.time_s for message in self.messages("run/started")]
+        self.has_started, self.origin_s = bool(started_s), started_s[0] if started_s else self.last_s
+
+    @property
+    def topics(self) -> list[str]:
+        return list(self._places)
+
+    def header(self) -> Mapping[str, Any]:
+        for _, _, header in self.messages("run/header"):
+            if header["version"] != FORMAT_VERSION:
+                raise InputError(
+                    f"{self.path}: the recording has format {header['version']}, which needs a newer polytwin"
+                )
+            return header
+        raise InputError(f"{self.path}: not a polytwin recording, or one that ends before its header")
+
+    def attachment(self, name: str) -> bytes | None:
+        if name not in self._attachments:
+            return None
+        with self.path.open("rb") as file:
+            file.seek(self._attachments[name][0])
+            return file.read(self._attachments[name][1])
+
+    def _index(self) -> None:
+        topics, size = dict[int, str](), self.path.stat().st_size
         # The indexed reader needs the summary, which an unfinished file lacks.
-        with path.open("rb") as file, suppress(McapError, struct.error):
+        with (
+            self.path.open("rb") as file,
+            suppress(McapError, struct.error, KeyError, ValueError, OverflowError, MemoryError),
+        ):
             for record in StreamReader(file).records:
                 if isinstance(record, records.Message):
-                    if (end := file.tell()) == size and not _is_whole(record.data):
+                    if (end := file.tell()) >= size and not _is_whole(record.data):
                         break
                     self._places[topics[record.channel_id]].extend((end, len(record.data), record.log_time))
+                    self.last_s = record.log_time / 1e9
                 elif isinstance(record, records.Channel):
                     topics[record.id] = record.topic
-        self._origin_s = 0.0
-        self._origin_s = next((message.time_s for message in self.messages("run/started")), 0.0)
+                elif isinstance(record, records.Attachment):
+                    self._attachments[record.name] = file.tell() - CRC_BYTES - len(record.data), len(record.data)
 
     def messages(self, *topics: str) -> Iterator[Message]:
         columns = (zip(*(self._places[topic][i::3] for i in range(3)), repeat(topic), strict=False) for topic in topics)
         with self.path.open("rb") as file:
             for end, length, time_ns, topic in heapq.merge(*columns):
                 file.seek(end - length)
-                yield Message(topic, time_ns / 1e9 - self._origin_s, unpack(file.read(length)))
+                yield Message(topic, time_ns / 1e9 - self.origin_s, self._unpacked(file.read(length), end))
+
+    def _unpacked(self, data: bytes, end: int) -> Any:
+        try:
+            return unpack(data)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{self.path}: the recording is damaged before byte {end}") from error
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Writing a recording."""
 
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,53 +9,76 @@ from typing import Any
 from mcap.writer import Writer
 
 from hil.recording.encoding import MESSAGE_ENCODING, PROFILE, pack
-from instruments.clock import Clock
 from instruments.errors import RecorderError
+from scenarios.model_file import StoredModel
 from scenarios.procedure import Record
 
 
 class Recorder:
-    """Unchunked and flushed after every message, so that a killed run loses nothing."""
+    """Unchunked and flushed after every message, so that a killed run loses nothing. Any thread may write."""
 
-    def __init__(self, path: Path, clock: Clock) -> None:
+    def __init__(self, path: Path, now_s: Callable[[], float]) -> None:
         self.path = path
-        self._clock = clock
+        self.latest: dict[str, Mapping[str, Any]] = {}
+        """The last message of each topic."""
+        self._now_s = now_s
         self._channels: dict[str, int] = {}
         self._sequence = 0
+        self._turn = threading.Lock()
+        self._failure = ""
         with self._writing():
             path.parent.mkdir(parents=True, exist_ok=True)
             self._file = path.open("xb")
-            self._writer = Writer(self._file, use_chunking=False)
+            self._writer = Writer(self._file, use_chunking=False, use_statistics=False)
             self._writer.start(PROFILE, PROFILE)
 
     def write(self, topic: str, data: Mapping[str, Any]) -> None:
-        time_ns, packed = round(self._clock.now_s() * 1e9), pack(data)
-        self._sequence += 1
-        with self._writing():
-            if topic not in self._channels:
-                self._channels[topic] = self._writer.register_channel(topic, MESSAGE_ENCODING, schema_id=0)
-            self._writer.add_message(self._channels[topic], time_ns, packed, time_ns, self._sequence)
-            self._file.flush()
+        packed, self.latest[topic] = pack(data), data
+        with self._turn:
+            if self._failure:
+                raise RecorderError(self._failure)
+            time_ns, self._sequence = round(self._now_s() * 1e9), self._sequence + 1
+            try:  # `_writing` would cost a fifth of the time
+                if topic not in self._channels:
+                    self._channels[topic] = self._writer.register_channel(topic, MESSAGE_ENCODING, schema_id=0)
+                self._writer.add_message(self._channels[topic], time_ns, packed, time_ns, self._sequence % 2**32)
+                self._file.flush()
+            except OSError as error:
+                raise self._failed(error) from error
 
     def under(self, prefix: str) -> Record:
         return lambda topic, data: self.write(prefix + topic, data)
 
-    def save_model(self, name: str, content: bytes) -> None:
+    def save_model(self, prefix: str, station: str, model: StoredModel) -> None:
         """Into the recording, and as a file beside it."""
-        with self._writing():
-            self._writer.add_attachment(0, round(self._clock.now_s() * 1e9), name, "application/x-safetensors", content)
+        self.write(f"{prefix}model", model.manifest)
+        name, content = model_name(prefix, station), model.to_bytes()
+        with self._turn, self._writing():
+            self._writer.add_attachment(0, round(self._now_s() * 1e9), name, "application/x-safetensors", content)
+            self._file.flush()
             self.path.with_name(name).write_bytes(content)
 
     def close(self) -> None:
-        with self._writing(), self._file:
-            self._writer.finish()
+        with self._turn, self._writing(), self._file:
+            was_sound, self._failure = not self._failure, self._failure or f"{self.path}: the recording is closed"
+            if was_sound:
+                self._writer.finish()
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
             yield
         except OSError as error:
-            raise RecorderError(f"{self.path}: cannot record: {error.strerror}") from error
+            raise self._failed(error) from error
+
+    def _failed(self, error: OSError) -> RecorderError:
+        """Nothing may follow a message that is half written."""
+        self._failure = f"{self.path}: cannot record: {error.strerror}"
+        return RecorderError(self._failure)
+
+
+def model_name(prefix: str, station: str) -> str:
+    return f"{prefix}{station}.model"
 
 
 class Watched:

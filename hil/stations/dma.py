@@ -3,22 +3,20 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-from hil.station import Experiment, Plan, Procedures, Scorer, Station, Twin, score_in
-from instruments.dma.devices import DmaDevices
+from hil.station import Demand, Experiment, Plan, Procedures, Role, Scorer, Station, lazily, score_in
+from hil.stations.dma_script import DmaScript
+from instruments import kinds
 from instruments.errors import InvalidValue
 from scenarios.dma import metrics
 from scenarios.dma.settings import DmaSettings
 from scenarios.dma.setup import DmaStep, Offered, Teach, expanded, taught_lots
 from scenarios.model_file import StoredModel
 from scenarios.procedure import Progress, Record, Surroundings
+from scenarios.recorded import Replayer
 from scenarios.scoring import Recorded
 from twin.dma.stock import grades
 from twin.dma.world import DmaWorld
-
-if TYPE_CHECKING:
-    from twin.plant import Plant
 
 MOLTEN_FOR_K, SOLID_FOR_K = 25, 50
 
@@ -49,12 +47,6 @@ def _resolve(plan: Plan) -> Plan:
     return replace(plan, timeline=expanded(plan.timeline, taught, offered, plan.streams))
 
 
-def _twin(plant: "Plant", plan: Plan, truth: Record) -> Twin:
-    from hil.stations.dma_twin import DmaTwin
-
-    return DmaTwin(plant, plan, truth)
-
-
 def _procedures(around: Surroundings, plan: Plan) -> Procedures:
     from scenarios.dma.model import new_identifier
     from scenarios.dma.procedures.station import DmaProcedures
@@ -77,6 +69,17 @@ def _experiment_in(module: str) -> Experiment:
     return run
 
 
+def _replayer(plan: Plan, model: StoredModel, record: Record) -> Replayer:
+    from scenarios.dma.model import new_identifier
+    from scenarios.dma.procedures.judge import Judge
+    from scenarios.dma.replay import DmaReplayer
+
+    identifier = new_identifier(plan.method.name, plan.method.factory, plan.settings.threshold)
+    return DmaReplayer(model, Judge(record, plan.method.name, identifier, plan.settings), plan.settings)
+
+
+_ROLES = {"tester": Role(kinds.TESTER, {"driver": "dma-folder", "address": "/wire/exports"}, polled="read")}
+
 _SCORERS: Mapping[str, Scorer] = {
     "lots": Scorer(metrics.LOTS, score_in("scenarios.dma.scorers.lots")),
     "detection": Scorer(
@@ -95,12 +98,18 @@ STATION = Station(
     settings=DmaSettings,
     teach=Teach,
     step=DmaStep,
-    resolve=_resolve,
-    twin=_twin,
+    roles=_ROLES,
+    twin=lazily("hil.stations.dma_twin", "DmaTwin"),
     procedures=_procedures,
-    safe_stop=(("tester", lambda tester: tester.stop()),),
     scorers=_SCORERS,
     events=metrics.EVENTS,
-    devices=DmaDevices,
-    polled={"tester": "read"},
+    script=DmaScript,
+    resolve=_resolve,
+    demands=lambda plan: [Demand("tester", "max_temperature_c", plan.settings.ramp.end_c, "settings.ramp.end_c")],
+    main_error="grade_error",
+    without_twin={"grade_error", "sweeps.flagged", *(name for name in metrics.LOTS if name.startswith("lots."))},
+    about_faults={"sweeps.flagged"},
+    answers=lazily("scenarios.dma.recorded", "answers"),
+    rows=lazily("scenarios.dma.recorded", "rows"),
+    replayer=_replayer,
 )

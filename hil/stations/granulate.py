@@ -1,17 +1,21 @@
 """The granulate station."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from hil.station import Plan, Procedures, Scorer, Station, Twin, score_in
+from hil.station import Demand, Plan, Procedures, Role, Scorer, Station, Use, lazily, score_in
+from hil.stations.granulate_script import GranulateScript
+from instruments import kinds
 from instruments.errors import InvalidValue
-from instruments.granulate.layout import EMPTY_FRAME
+from instruments.granulate.layout import EMPTY_FRAME, FRAME_SIDE_MM, SENSORS, TRAVEL_MM
+from instruments.manual import ManualLamp, ManualStage, Prompt
 from scenarios.granulate import metrics
 from scenarios.granulate.settings import MIN_RANGE_NM, GranulateSettings
 from scenarios.granulate.setup import GranulateStep, Teach, expanded, taught_materials
 from scenarios.model_file import StoredModel
 from scenarios.procedure import Progress, Record, Surroundings
+from scenarios.recorded import Replayer
 from scenarios.scoring import Recorded
 from twin.granulate.world import GranulateWorld
 from twin.materials.catalogue import load_catalogue
@@ -19,7 +23,6 @@ from twin.materials.library import MeasuredLibrary, read_library
 
 if TYPE_CHECKING:
     from algorithms.granulate.analysis import Analyser
-    from twin.plant import Plant
 
 
 def _resolve(plan: Plan) -> Plan:
@@ -66,12 +69,6 @@ def _described(library: MeasuredLibrary, world: GranulateWorld) -> str:
     return text
 
 
-def _twin(plant: "Plant", plan: Plan, truth: Record) -> Twin:
-    from hil.stations.granulate_twin import GranulateTwin
-
-    return GranulateTwin(plant, plan.world, plan.streams, truth)
-
-
 def _analyser(plan: Plan, method: str, progress: Callable[[float], None]) -> "Analyser":
     from scenarios.granulate.model import new_analyser
 
@@ -105,6 +102,42 @@ def _paper_experiment(plan: Plan, model: StoredModel, recorded: Recorded, record
     run_experiment(library, builders, mixtures, plan.streams.under("experiment"), recorded, record, progress)
 
 
+def _replayer(plan: Plan, model: StoredModel, record: Record) -> Replayer:
+    from scenarios.granulate.replay import GranulateReplayer
+
+    analyser = _analyser(plan, plan.method.name, lambda fraction: None)
+    return GranulateReplayer(model, plan.method.name, analyser, plan.settings, record)
+
+
+def _uses(settings: GranulateSettings) -> Mapping[str, Use]:
+    return {sensor: "reads" if sensor in settings.ranges_nm else "leaves out" for sensor in SENSORS}
+
+
+def _demands(plan: Plan) -> Iterator[Demand]:
+    settings: GranulateSettings = plan.settings
+    yield Demand("stage", "max_speed_mm_s", settings.speed_mm_s, "settings.speed_mm_s")
+    yield Demand("stage", "max_travel_mm", max(settings.frame_corner_mm) + FRAME_SIDE_MM, "settings.frame_corner_mm")
+    yield Demand("stage", "max_travel_mm", max(settings.white_tile_mm), "settings.white_tile_mm")
+
+
+def _stage_by_hand(prompt: Prompt, settings: GranulateSettings) -> ManualStage:
+    return ManualStage(prompt, {settings.white_tile_mm: "the white reference"}, "the sample")
+
+
+_STAGE = {"driver": "grbl", "address": "/wire/stage"}
+_STAGE_LIMITS = {"max_travel_mm": TRAVEL_MM, "max_speed_mm_s": 50}
+_OBP = {"driver": "obp", "model": "sts"}  # the emulation puts the twin's own sensor in place of the model
+
+# The stage first: the lamp shares its controller, and would wait for the queued moves.
+_ROLES = {
+    "stage": Role(
+        kinds.STAGE, _STAGE | {"control": True, "limits": _STAGE_LIMITS}, coupled_to=SENSORS, by_hand=_stage_by_hand
+    ),
+    "lamp": Role(kinds.LAMP, _STAGE, coupled_to=SENSORS, by_hand=lambda prompt, settings: ManualLamp(prompt)),
+    "vis": Role(kinds.SPECTROMETER, _OBP | {"address": "/wire/vis"}, when_absent={"vis_range_nm": None}),
+    "nir": Role(kinds.SPECTROMETER, _OBP | {"address": "nir.wire:1"}, when_absent={"nir_range_nm": None}),
+}
+
 _SCORERS: Mapping[str, Scorer] = {
     "identification": Scorer(metrics.IDENTIFICATION, score_in("scenarios.granulate.scorers.identification")),
     "changeover": Scorer(metrics.CHANGEOVER, score_in("scenarios.granulate.scorers.changeover")),
@@ -119,11 +152,19 @@ STATION = Station(
     settings=GranulateSettings,
     teach=Teach,
     step=GranulateStep,
-    resolve=_resolve,
-    twin=_twin,
+    roles=_ROLES,
+    twin=lazily("hil.stations.granulate_twin", "GranulateTwin"),
     procedures=_procedures,
-    # The stage first: the lamp shares its controller, and would wait for the queued moves.
-    safe_stop=(("stage", lambda stage: stage.stop()), ("lamp", lambda lamp: lamp.switch(False))),
     scorers=_SCORERS,
     events=metrics.EVENTS,
+    script=GranulateScript,
+    resolve=_resolve,
+    uses=_uses,
+    demands=_demands,
+    main_error="error",
+    without_twin={*metrics.IDENTIFICATION, *metrics.FOREIGN},
+    about_faults={"flagged"},
+    answers=lazily("scenarios.granulate.recorded", "answers"),
+    rows=lazily("scenarios.granulate.recorded", "rows"),
+    replayer=_replayer,
 )

@@ -1,25 +1,25 @@
 """The melt station."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
-from hil.station import Plan, Procedures, Scorer, Station, Twin, score_in
+from hil.station import Demand, Plan, Procedures, Role, Scorer, Station, Use, lazily, score_in
+from hil.stations.melt_script import MeltScript
+from instruments import kinds
 from instruments.errors import InvalidValue
-from instruments.melt.devices import MeltDevices
+from instruments.manual import ManualLamp
+from instruments.melt.layout import SENSORS
 from scenarios.melt import metrics
 from scenarios.melt.settings import MIN_RANGE, MeltSettings
 from scenarios.melt.setup import MeltStep, Teach, distinct, expanded
 from scenarios.model_file import StoredModel
 from scenarios.procedure import Progress, Record, Surroundings
+from scenarios.recorded import Replayer
 from scenarios.scoring import Recorded
 from twin.materials.library import MeasuredLibrary, read_library
 from twin.melt.stock import Stock
 from twin.melt.world import MeltWorld
-
-if TYPE_CHECKING:
-    from twin.plant import Plant
 
 LEAST_SETTLING_RESIDENCES = 2
 
@@ -78,12 +78,6 @@ def _require_molten(names: Iterable[str], stock: Stock, settings: MeltSettings, 
             raise InvalidValue(cause, *place)
 
 
-def _twin(plant: "Plant", plan: Plan, truth: Record) -> Twin:
-    from hil.stations.melt_twin import MeltTwin
-
-    return MeltTwin(plant, plan, truth)
-
-
 def _procedures(around: Surroundings, plan: Plan) -> Procedures:
     from scenarios.melt.model import new_estimator
     from scenarios.melt.procedures.station import MeltProcedures
@@ -105,6 +99,63 @@ def _paper_experiment(plan: Plan, model: StoredModel, recorded: Recorded, record
     run_experiment(Teaching.of(model).calibration, others, seed, plan.settings, recorded, record, progress)
 
 
+def _replayer(plan: Plan, model: StoredModel, record: Record) -> Replayer:
+    from scenarios.melt.model import new_estimator
+    from scenarios.melt.replay import MeltReplayer
+
+    estimator = new_estimator(plan.method.name, plan.method.factory, plan.streams.integer("method"))
+    return MeltReplayer(model, plan.method.name, estimator, plan.settings, record)
+
+
+def _uses(settings: MeltSettings) -> Mapping[str, Use]:
+    uses: dict[str, Use] = {"pressure": "reads"}
+    for sensor, light in zip(SENSORS, ("lamp", "laser"), strict=True):
+        uses[sensor], uses[light] = ("reads", "controls") if sensor in settings.ranges else ("leaves out", "leaves out")
+    if settings.is_observing:
+        uses["heaters"] = uses["screw"] = "may read"
+    return uses
+
+
+def _demands(plan: Plan) -> Iterator[Demand]:
+    settings: MeltSettings = plan.settings
+    yield Demand("laser", "max_power_w", settings.laser_w, "settings.laser_w")
+    if not settings.is_observing:
+        yield Demand("screw", "max_speed_rpm", settings.screw_rpm, "settings.screw_rpm")
+        yield Demand("heaters", "max_temperature_c", max(settings.barrel_c), "settings.barrel_c")
+        yield Demand("heaters", "max_temperature_c", settings.cell_c, "settings.cell_c")
+        yield Demand("pressure", "max_pressure_bar", settings.max_pressure_bar, "settings.max_pressure_bar")
+
+
+_NIR = {"driver": "ocean-usb", "address": "nirquest512"}
+_CONTROLLERS = {"driver": "modbus", "address": "/wire/controllers"}
+_SCREW = {"driver": "modbus", "address": "screw.wire:502", "rpm_per_hz": 2}
+
+# The heaters after the screw, so that it never turns in a cooling barrel.
+_ROLES = {
+    "laser": Role(
+        kinds.LASER,
+        {"driver": "cobolt", "address": "/wire/laser", "control": True, "limits": {"max_power_w": 0.5}},
+        guarded_by=("pressure", "screw"),
+        coupled_to=("raman",),
+        when_absent={"raman_range_per_cm": None},
+    ),
+    "screw": Role(
+        kinds.DRIVE,
+        _SCREW | {"control": True, "limits": {"max_speed_rpm": 300}},
+        guarded_by=("pressure", "heaters"),
+        coupled_to=("pressure", *SENSORS),
+    ),
+    "heaters": Role(
+        kinds.HEATERS, _CONTROLLERS | {"control": True, "limits": {"max_temperature_c": 350}}, coupled_to=("pressure",)
+    ),
+    "lamp": Role(kinds.LAMP, _NIR, coupled_to=("nir",), by_hand=lambda prompt, settings: ManualLamp(prompt)),
+    "pressure": Role(kinds.GAUGE, _CONTROLLERS | {"unit": 5}, coupled_to=SENSORS),
+    "nir": Role(kinds.SPECTROMETER, _NIR, when_absent={"nir_range_nm": None}),
+    "raman": Role(
+        kinds.SPECTROMETER, {"driver": "ocean-usb", "address": "qe65-pro"}, when_absent={"raman_range_per_cm": None}
+    ),
+}
+
 _SCORERS: Mapping[str, Scorer] = {
     "estimates": Scorer(metrics.ESTIMATES, score_in("scenarios.melt.scorers.estimates")),
     "grades": Scorer(metrics.GRADES, score_in("scenarios.melt.scorers.grades")),
@@ -121,17 +172,19 @@ STATION = Station(
     settings=MeltSettings,
     teach=Teach,
     step=MeltStep,
-    resolve=_resolve,
-    twin=_twin,
+    roles=_ROLES,
+    twin=lazily("hil.stations.melt_twin", "MeltTwin"),
     procedures=_procedures,
-    # The heaters after the screw, so that it never turns in a cooling barrel.
-    safe_stop=(
-        ("laser", lambda laser: laser.switch_off()),
-        ("screw", lambda screw: screw.stop()),
-        ("heaters", lambda heaters: heaters.switch_off()),
-        ("lamp", lambda lamp: lamp.switch(False)),
-    ),
     scorers=_SCORERS,
     events=metrics.EVENTS,
-    devices=MeltDevices,
+    script=MeltScript,
+    resolve=_resolve,
+    uses=_uses,
+    demands=_demands,
+    main_error="rmsep_wt_pct",
+    without_twin={*metrics.ESTIMATES, "safety.trips"},
+    about_faults={"flagged", "safety.trips"},
+    answers=lazily("scenarios.melt.recorded", "answers"),
+    rows=lazily("scenarios.melt.recorded", "rows"),
+    replayer=_replayer,
 )

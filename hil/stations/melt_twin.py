@@ -1,50 +1,47 @@
 """The melt station's twin, as the benches and the timeline see it."""
 
-from collections.abc import Mapping
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any
-
-from hil.station import Plan
+from hil.station import Plan, Twin
+from hil.stations.melt_script import blend_of
 from instruments.interfaces import Note
-from instruments.melt.devices import MeltDevices
 from scenarios.melt.setup import MeltStep
 from scenarios.procedure import Record
-from twin.devices.operator import VirtualOperator
 from twin.melt.rig import MeltRig
 from twin.plant import Plant
 
-if TYPE_CHECKING:
-    from twin.wire import Connect
-
-HANDLING_S = 30.0  # assumed
+HEATING_POLL_S, HOT_WITHIN_K, FILLING_RESIDENCES = 1.0, 3.0, 3
 
 
-class MeltTwin:
+class MeltTwin(Twin):
+    handling_s = 30.0  # assumed
+
     def __init__(self, plant: Plant, plan: Plan, truth: Record) -> None:
+        super().__init__()
         self._plant = plant
         self._plan = plan
-        self._rig = MeltRig(plant, plan.world, plan.streams, truth)
-        self.operator = VirtualOperator(plant, self._act, HANDLING_S)
-        self._rig.declare(plan.model.manifest["classes"] if plan.model else plan.teach.blend)
+        self._rig = rig = MeltRig(plant, plan.world, plan.streams, truth)
+        rig.declare(blend_of(plan))
+        line = {"heaters": rig.extruder.heaters, "screw": rig.extruder.screw, "pressure": rig.extruder}
+        self.parts = {**rig.spectrometers, "lamp": rig.lamp, "laser": rig.laser, **line}
 
-    def virtual_instruments(self) -> Mapping[str, Any]:
-        rig, extruder = self._rig, self._rig.extruder
-        parts = {"lamp": rig.lamp, "laser": rig.laser, "heaters": extruder.heaters, "screw": extruder.screw}
-        return {**rig.spectrometers, **parts, "pressure": extruder}
-
-    def wired_instruments(self, connect: "Connect", devices: MeltDevices, cleanup: ExitStack) -> Mapping[str, Any]:
-        from hil.stations.melt_wiring import wired
-
-        return wired(self._plant, self._rig, devices, connect)
+    def act(self, request: Note) -> None:
+        if request.kind == "empty":
+            self._rig.empty()
+        elif request.kind == "load":
+            self._rig.feed(request.details["feed_pct"])
+            if self._plan.settings.is_observing and not self._rig.extruder.screw.speed_rpm():
+                self._start_production()
 
     def perform(self, step: MeltStep) -> None:
         if step.feed:
             self._rig.feed(step.feed)
         elif step.fault:
             self._rig.inject(step.fault, step.device or "", step.by_pct or 0, step.rate_pct_h or 0)
-            if step.fault == "mended":
-                self.operator.announce(Note("mended", "The fault is mended, and the line may run.", {}))
 
-    def _act(self, request: Note) -> None:
-        if request.kind == "load":
-            self._rig.feed(request.details["feed_pct"] or self._plan.timeline[0].feed)
+    def _start_production(self) -> None:
+        """As the plant's own staff would, at the machine."""
+        extruder, settings = self._rig.extruder, self._plan.settings
+        extruder.heaters.set_temperatures(list(settings.set_points_c.values()))
+        while any(zone.temperature_c < zone.set_point_c - HOT_WITHIN_K for zone in extruder.heaters.zones.values()):
+            self._plant.sleep(HEATING_POLL_S)
+        extruder.screw.run(settings.screw_rpm)
+        self._plant.sleep(FILLING_RESIDENCES * self._plan.world.extruder.residence_s(settings.screw_rpm))

@@ -1,10 +1,9 @@
 """Frames from OpenCV's VideoCapture."""
 
-import re
-
 import cv2
 
 from instruments.camera.jpeg import encode
+from instruments.camera.newest import without_secrets
 from instruments.errors import InstrumentError
 
 OPEN_TIMEOUT_S = 10.0
@@ -15,7 +14,7 @@ class Capture:
     """A device's number, or a URL or video file. Reading blocks in real time, for `timeout_s` at most on a URL."""
 
     def __init__(self, source: int | str, timeout_s: float) -> None:
-        self.name = re.sub(r"(?<=//)[^/]*@|(?<=\w)\?.*", "", str(source))  # recordings must not hold passwords
+        self.name = without_secrets(str(source))
         if isinstance(source, int):
             self._capture = cv2.VideoCapture(source)
         else:

@@ -1,10 +1,17 @@
 """The one frame that a camera keeps."""
 
+import re
+
 from instruments.clock import Clock
 from instruments.errors import InstrumentError
 from instruments.readings import Frame
 
 DEFAULT_TIMEOUT_S = 2.0
+
+
+def without_secrets(source: str) -> str:
+    """Messages and recordings must not hold a URL's password or token."""
+    return re.sub(r"(?<=//)[^/]*@|(?<=\w)\?.*", "", source)
 
 
 class NewestFrame:

@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 
 from instruments.clock import Clock
-from instruments.dma.devices import DmaDevices
 from instruments.dma.ramp import Ramp
 from instruments.errors import InputError, InstrumentError, SampleError
 from instruments.files.dma_export import read_sweep, without_footer
@@ -24,16 +23,19 @@ State = tuple[int, int] | None
 class WatchedFolderTester:
     """It takes a file with a new name, or the last one if that is written again. It never changes a file."""
 
-    def __init__(self, folder: Path, operator: Operator, clock: Clock, devices: DmaDevices) -> None:
+    def __init__(
+        self, folder: Path, operator: Operator, clock: Clock, shape_mm: float, quiet_s: float, wait_s: float
+    ) -> None:
         self._folder = folder
         self._operator = operator
         self._clock = clock
-        self._devices = devices
+        self._shape_mm, self._quiet_s, self._wait_s = shape_mm, quiet_s, wait_s
         self._last: Path | None = None
         self._last_storage_n_mm: Floats = np.zeros(0)
         self._is_running = False
 
     def identify(self) -> str:
+        self._names()
         return "a DMA that exports to a watched folder"
 
     def start(self, ramp: Ramp) -> None:
@@ -53,7 +55,7 @@ class WatchedFolderTester:
             before, self._last = self._last, self._new_file()
             self._follow(self._last)
             try:
-                sweep = read_sweep(self._last, self._devices.shape_mm)
+                sweep = read_sweep(self._last, self._shape_mm)
             except InputError as error:
                 self._is_running = False
                 raise SampleError(str(error)) from error
@@ -69,7 +71,7 @@ class WatchedFolderTester:
             self._is_running = False
 
     def _new_file(self) -> Path:
-        deadline_s = self._clock.now_s() + self._devices.wait_s
+        deadline_s = self._clock.now_s() + self._wait_s
         while self._clock.now_s() < deadline_s:
             if len(new := sorted(self._names() - self._known)) > 1:
                 raise InstrumentError(f"tester ({self._folder}): {new[0]} and {new[1]} both appeared for one pellet")
@@ -78,18 +80,18 @@ class WatchedFolderTester:
             if self._last and _state(self._last) not in (None, self._last_state):
                 return self._last
             self._clock.sleep(POLL_S)
-        raise InstrumentError(f"tester ({self._folder}): no export appeared within {self._devices.wait_s:g} s")
+        raise InstrumentError(f"tester ({self._folder}): no export appeared within {self._wait_s:g} s")
 
     def _follow(self, path: Path) -> None:
         start_s = changed_s = self._clock.now_s()
         state = _state(path)
-        while (now_s := self._clock.now_s()) < start_s + self._devices.wait_s:
-            if now_s - changed_s >= self._devices.quiet_s or (now_s > changed_s and _has_footer(path)):
+        while (now_s := self._clock.now_s()) < start_s + self._wait_s:
+            if now_s - changed_s >= self._quiet_s or (now_s > changed_s and _has_footer(path)):
                 return
             self._clock.sleep(POLL_S)
             if state != (state := _state(path)):
                 changed_s = self._clock.now_s()
-        raise InstrumentError(f"tester ({path}): the export was still growing after {self._devices.wait_s:g} s")
+        raise InstrumentError(f"tester ({path}): the export was still growing after {self._wait_s:g} s")
 
     def _names(self) -> set[str]:
         try:

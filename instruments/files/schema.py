@@ -49,9 +49,12 @@ def _adding_up(shares_pct: dict[str, float]) -> dict[str, float]:
     return {name: share * 100 / total_pct for name, share in shares_pct.items() if share > 0}
 
 
+def anchored(path: Path, info: ValidationInfo) -> Path:
+    return (info.context or {}).get("anchor", Path)(path).expanduser()
+
+
 def _found(path: Path, info: ValidationInfo) -> Path:
-    anchor = (info.context or {}).get("anchor", Path)
-    return existing_file(anchor(path).expanduser()).resolve()
+    return existing_file(anchored(path, info)).resolve()
 
 
 def _plain(name: str) -> str:

@@ -11,6 +11,7 @@ from instruments.link import Link, read_before
 REPLY_TIMEOUT_S = 2.0
 BOOT_S = 2.5
 """Opening the port restarts an Arduino, and bytes sent meanwhile can hold it in its bootloader."""
+STRAY_OK = "an 'ok' came that answers nothing; check the line endings"
 
 
 class GrblChannel:
@@ -26,6 +27,11 @@ class GrblChannel:
         if not self._await_banner(BOOT_S):
             self.reset()
 
+    def listen(self) -> None:
+        """Connect without a reset, which would halt a stage that is moving."""
+        self._await_banner(BOOT_S)
+        self.in_step = True
+
     def reset(self) -> None:
         """Drop the queue and turn the outputs off. The position survives unless the stage is moving."""
         self._link.write(codec.RESET)
@@ -40,6 +46,10 @@ class GrblChannel:
         if not self.in_step:
             self.fail(f"'{line}' was not sent, because an earlier command failed; home or stop first")
         self.in_step = False
+        self._unread += self._link.read(0)
+        while b"\n" in self._unread:
+            if self._expect_line(self._clock.now_s(), line) == "ok":
+                self.fail(f"'{line}' was not sent: {STRAY_OK}")
         self._link.write(line.encode() + b"\n")  # CR LF would earn two replies
         deadline_s, lines = self._clock.now_s() + busy_s + REPLY_TIMEOUT_S, []
         while (reply := self._expect_line(deadline_s, line)) != "ok":
@@ -53,7 +63,8 @@ class GrblChannel:
         self._link.write(codec.STATUS)
         deadline_s = self._clock.now_s() + REPLY_TIMEOUT_S
         while not ((reply := self._expect_line(deadline_s, "?")).startswith("<") and reply.endswith(">")):
-            pass
+            if reply == "ok" and self.in_step:
+                self.fail(STRAY_OK)
         return Status.parse(reply)
 
     def fail(self, cause: str) -> NoReturn:

@@ -13,6 +13,7 @@ from instruments.link import Link
 
 POLL_S = 0.2  # GRBL's authors ask for 5 Hz or less
 BRAKING_TIMEOUT_S = 1.0
+ARRIVED_WITHIN_MM = 0.1
 HOMING_ALLOWANCE_S = 30.0
 """For the slow second touch of each switch."""
 
@@ -30,17 +31,19 @@ class GrblController:
         self._destination_mm: Vector = (0, 0)
         self._longest_moves_s: deque[float] = deque(maxlen=PLANNER_MOVES + 1)
 
+    def identify(self) -> str:
+        if not self._settings:
+            self._channel.listen()
+        self._read_settings()
+        return "GRBL 1.1, with {:g} by {:g} mm of travel".format(*self._per_axis(Setting.TRAVEL_MM))
+
     def home(self) -> None:
-        channel, self._zero_mm = self._channel, None
+        channel, was_homed, self._zero_mm = self._channel, self._zero_mm is not None, None
         if not self._settings:
             channel.connect()
-        elif not channel.in_step:
+        elif not (was_homed and channel.in_step):
             channel.reset()
         self._read_settings()
-        if not self._settings[Setting.HOMING]:
-            channel.fail("homing is disabled ($22=0), so the probe's place on the table cannot be known")
-        if self._settings[Setting.REPORT_INCHES]:
-            channel.fail("it reports inches; set $13=0")
         has_origin_at_home = any(re.match(r"\[OPT:[^,]*Z", line) for line in channel.command("$I"))
         seek_s = 60 * 1.5 * sum(self._per_axis(Setting.TRAVEL_MM)) / self._settings[Setting.HOMING_SEEK_MM_MIN]
         channel.command("$H", seek_s + HOMING_ALLOWANCE_S)
@@ -70,7 +73,12 @@ class GrblController:
         self._destination_mm = (x_mm, y_mm)
 
     def wait_until_idle(self) -> None:
+        """A line has no checksum, so only the position shows that every move arrived whole."""
         self._after_motion("G4 P0")
+        if self._zero_mm and math.dist(here_mm := self.position_mm(), self._destination_mm) > ARRIVED_WITHIN_MM:
+            self._channel.fail(
+                "it stands at ({:g}, {:g}) mm, not at ({:g}, {:g})".format(*here_mm, *self._destination_mm)
+            )
 
     def position_mm(self) -> tuple[float, float]:
         zero_mm, status = self._homed_zero_mm(), self._channel.status()
@@ -84,6 +92,9 @@ class GrblController:
         if machine_mm is None:
             self._channel.fail(f"no machine position in {status.line()}; set $10=1")
         return machine_mm[0] - zero_mm[0], machine_mm[1] - zero_mm[1]
+
+    def cut(self) -> None:
+        self._channel.hold()
 
     def stop(self) -> None:
         """Brake, then reset to drop the queue. The reset also turns the lamp off."""
@@ -127,6 +138,10 @@ class GrblController:
         for number in (*Setting, *positive):
             if number not in settings or (number in positive and not settings[number]):
                 self._channel.fail(f"setting ${int(number)} is missing or zero")
+        if not settings[Setting.HOMING]:
+            self._channel.fail("homing is disabled ($22=0), so the probe's place on the table cannot be known")
+        if settings[Setting.REPORT_INCHES]:
+            self._channel.fail("it reports inches; set $13=0")
         self._settings = settings
 
     def _per_axis(self, setting: Setting) -> Vector:

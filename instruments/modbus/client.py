@@ -2,7 +2,8 @@
 
 import logging
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import count
 
 from pymodbus.exceptions import ModbusException
@@ -17,13 +18,14 @@ from pymodbus.pdu.data_message import (
 from pymodbus.pdu.diag_message import PDUreturnQueryData
 
 from instruments.clock import Clock
-from instruments.errors import InstrumentError
+from instruments.errors import InstrumentError, Recovered, unheard
 from instruments.link import Link, read_before, transfer_time_s
 from instruments.modbus.framing import WriteCoil, framer_for
 from instruments.modbus.maps import Line, Register
 
 ATTEMPTS = 2
 SILENCE_BYTES = 3.5
+HURRIED_S, HURRIED_BYTES = 0.1, 25
 READS = (1, 2, 3)
 REFUSALS = {1: "unknown function", 2: "unknown address", 3: "bad value", 4: "device failure", 6: "busy"}
 
@@ -35,10 +37,12 @@ class ModbusClient:
     """On RTU a late reply looks like the answer to the next request. So a unit that owes one must first return a
     fresh loopback, which comes after it, before anything that it says is believed."""
 
-    def __init__(self, link: Link, clock: Clock, line: Line) -> None:
+    def __init__(self, link: Link, clock: Clock, line: Line, recovered: Recovered = unheard) -> None:
         self._link = link
         self._clock = clock
         self._line = line
+        self._recovered = recovered
+        self._echoes, self._timeout_s, self._most_attempts = line.echoes, line.timeout_s, ATTEMPTS
         self._framer = framer_for(line, is_request=False)
         self._numbers = count()
         self._owing_units: set[int] = set()
@@ -46,6 +50,16 @@ class ModbusClient:
 
     def name(self, device: str, unit: int) -> str:
         return f"{device} ({self._link.name}, unit {unit})"
+
+    @contextmanager
+    def hurried(self) -> Iterator[None]:
+        """One short try, whose failure is passed over, so that a silent unit does not keep another's stop waiting."""
+        self._timeout_s, self._most_attempts = HURRIED_S + transfer_time_s(HURRIED_BYTES, self._link.baud), 1
+        try:
+            with suppress(InstrumentError):
+                yield
+        finally:
+            self._timeout_s, self._most_attempts = self._line.timeout_s, ATTEMPTS
 
     def read_words(self, device: str, unit: int, address: int, word_count: int = 1) -> Sequence[int]:
         request = PDUreadHoldingRegisters(True, unit, address=address, count=word_count)
@@ -92,7 +106,7 @@ class ModbusClient:
         self, device: str, doing: str, request: ModbusPdu, fits: Callable[[ModbusPdu], bool], attempts: int = ATTEMPTS
     ) -> ModbusPdu:
         unit, self._skipped_bytes = request.dev_id, 0
-        for _ in range(attempts):
+        for attempt in range(min(attempts, self._most_attempts)):
             was_owing = unit in self._owing_units and self._line.framing == "rtu"
             if was_owing and request.function_code in READS:
                 if not self._loops_back(unit):
@@ -105,6 +119,8 @@ class ModbusClient:
                 if isinstance(reply, PDUexception):
                     reason = f"exception {reply.exception_code:d}, {REFUSALS.get(reply.exception_code, 'unknown')}"
                     raise InstrumentError(f"{self.name(device, unit)}: it refused {doing}: {reason}")
+                if attempt:
+                    self._recovered(f"{self.name(device, unit)}: {doing} needed a second try")
                 return reply
         cause = f"{self._skipped_bytes} bytes came, but were garbled, late or meant for another request"
         advice = cause if self._skipped_bytes else "check the cable, the power, the baud rate and the unit"
@@ -124,9 +140,15 @@ class ModbusClient:
         else:
             request.transaction_id = next(self._numbers) % 65000 + 1
         self._link.write(frame := self._framer.buildFrame(request))
-        deadline_s, unread, echo = self._clock.now_s() + self._line.timeout_s, b"", frame * self._line.echoes
+        deadline_s, unread, echo = self._clock.now_s() + self._timeout_s, b"", frame * self._echoes
         while data := read_before(self._link, self._clock, deadline_s):
             unread += data
+            # No reply to a read repeats its request, so that is the adapter hearing itself.
+            if not self._echoes and request.function_code in READS and frame.startswith(unread[: len(frame)]):
+                if len(unread) < len(frame):
+                    continue
+                self._echoes, echo = True, frame
+                self._recovered(f"{self._link.name} echoes each request; set 'echoes: true'")
             if echo and echo not in unread:
                 continue
             unread, echo = unread.partition(echo)[2] if echo else unread, b""
@@ -136,6 +158,7 @@ class ModbusClient:
                     return reply
                 self._skipped_bytes += used
         self._skipped_bytes += len(unread)
+        self._echoes = self._line.echoes  # one that was only inferred may have stopped
         return None
 
     def _parsed(self, data: bytes) -> tuple[int, ModbusPdu | None]:

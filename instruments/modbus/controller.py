@@ -44,6 +44,11 @@ class ModbusController:
     def set_point(self, value: float) -> None:
         self._client.write(*self._address, self._registers.set_point, value)
 
+    def cut(self) -> None:
+        with self._client.hurried():
+            register = self._registers.set_point
+            self._client.write_words(*self._address, register.address, register.encode(0))
+
     def has_set_point(self, value: float) -> bool:
         return is_near(self._client.read(*self._address, self._registers.set_point), value)
 
@@ -51,6 +56,7 @@ class ModbusController:
 class ModbusHeaters:
     def __init__(self, client: ModbusClient, units: Mapping[str, int], registers: ControllerMap) -> None:
         self._zones = [ModbusController(client, zone, unit, registers) for zone, unit in units.items()]
+        self._was_cut = False
 
     def set_temperatures(self, temperatures_c: Sequence[float]) -> None:
         """Set points live in an EEPROM that wears out, so one that is right already is not written."""
@@ -59,16 +65,22 @@ class ModbusHeaters:
             if not zone.has_set_point(temperature_c):
                 zone.set_point(temperature_c)
 
+    def cut(self) -> None:
+        for zone in self._zones:
+            zone.cut()
+        self._was_cut = True
+
     def switch_off(self) -> None:
         """A zone that fails does not keep the others hot."""
-        problems = []
+        problems, was_cut, self._was_cut = [], self._was_cut, False
         for zone in self._zones:
             try:
-                zone.set_point(0)
+                if not (was_cut and zone.has_set_point(0)):
+                    zone.set_point(0)
             except InstrumentError as error:
                 problems.append(str(error))
         if problems:
-            raise InstrumentError("; ".join(problems))
+            raise InstrumentError("; ".join(dict.fromkeys(problems)))
 
     def temperatures_c(self) -> list[ProcessValue]:
         return [zone.reading() for zone in self._zones]

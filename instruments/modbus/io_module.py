@@ -33,7 +33,14 @@ class ModbusEjector:
     def close(self) -> None:
         self._client.write_coil(*self._address, self._module.valve_coil, COIL_OFF)
 
+    def is_energised(self) -> bool:
+        return self._client.read_coil(*self._address, self._module.valve_coil)
+
+    def cut(self) -> None:
+        with self._client.hurried():
+            self.close()
+
     def shut(self) -> None:
         self.close()
-        if self._client.read_coil(*self._address, self._module.valve_coil):
+        if self.is_energised():
             raise InstrumentError(f"{self._client.name(*self._address)}: its output is still on")

@@ -24,6 +24,8 @@ PULSE_STEP_S = 0.1
 class Line(Schema):
     framing: Literal["rtu", "tcp"] = "rtu"
     baud: Literal[1200, 2400, 4800, 9600, 19200, 38400, 57600, 115200] = 9600
+    parity: Literal["none", "even", "odd"] = "none"
+    stop_bits: Literal[1, 2] = 1
     timeout_s: Annotated[float, Field(ge=0.05, le=10)] = 1
     echoes: bool = False
     """A two-wire adapter hears its own requests."""
@@ -83,11 +85,28 @@ class DriveMap(Schema):
     fault_code: Word = 0x2100
 
 
+class Watchdog(Schema):
+    """Stops the motor when the line falls silent. The defaults are parameters 09.02 and 09.03 of those drives."""
+
+    action: Word = 0x0902
+    stop_word: Word = 1
+    idle_word: Word = 3
+    timeout: Register = Register(address=0x0903, scale=0.1)
+
+
 class Drive(Line):
     unit: Unit = 1
     rpm_per_hz: Positive = 2
     """Of the driven shaft, after the gearbox."""
     registers: DriveMap = DriveMap()
+    watchdog: Watchdog | None = Watchdog()
+
+    @model_validator(mode="after")
+    def _guesses_no_watchdog(self) -> Self:
+        """Another make may keep its line's settings at these addresses."""
+        if self.registers != DriveMap() and "watchdog" not in self.model_fields_set:
+            raise InvalidValue("with your own 'registers', give 'watchdog' too, or null if the drive has none")
+        return self
 
 
 class IoModule(Line):

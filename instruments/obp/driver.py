@@ -9,7 +9,7 @@ from numpy.polynomial.polynomial import polyval
 
 from instruments.averaging import mean_counts
 from instruments.clock import Clock
-from instruments.errors import InstrumentError
+from instruments.errors import InstrumentError, Recovered, unheard
 from instruments.link import Link, read_before, transfer_time_s
 from instruments.obp.codec import OVERHEAD_BYTES, Decoder, Flag, Frame, Message, Refusal, encode
 from instruments.obp.profiles import ObpProfile
@@ -21,13 +21,23 @@ MAX_AVERAGES = 65535
 
 
 class ObpSpectrometer:
-    """Building it sends nothing."""
+    """Also a Lamp, through its lamp line. Building it sends nothing."""
 
-    def __init__(self, link: Link, clock: Clock, profile: ObpProfile, role: str = "spectrometer") -> None:
+    def __init__(
+        self,
+        link: Link,
+        clock: Clock,
+        profile: ObpProfile,
+        role: str = "spectrometer",
+        checksum: bool = False,
+        recovered: Recovered = unheard,
+    ) -> None:
         self._link = link
         self._clock = clock
         self._profile = profile
         self._name = f"{role} ({link.name})"
+        self._asks_for_checksums, self._gets_checksums = checksum, False
+        self._recovered = recovered
         self._decoder = Decoder()
         self._replies: deque[Frame] = deque()
         self._settings: dict[Message, bytes] = {}
@@ -67,7 +77,7 @@ class ObpSpectrometer:
             self._set(Message.SCANS_TO_AVERAGE, struct.pack("<H", averages))
         if profile.spectrum_message is Message.BUFFERED_SPECTRUM:
             self._command(Message.CLEAR_BUFFER)  # it may hold spectra of another sample or exposure
-        self._link.write(encode(Frame(profile.spectrum_message)))
+        self._send(profile.spectrum_message)
         self._exposure = (integration_us / 1e6, averages)
 
     def read(self) -> RawSpectrum:
@@ -78,11 +88,18 @@ class ObpSpectrometer:
             return RawSpectrum(self._counts(integration_s * averages), integration_s, averages)
 
         def take_another() -> Ints:
-            self._link.write(encode(Frame(self._profile.spectrum_message)))
+            self._send(self._profile.spectrum_message)
             return self._counts(integration_s)
 
         counts = mean_counts(self._counts(integration_s), take_another, averages, self._profile.full_scale_counts)
         return RawSpectrum(counts, integration_s, averages)
+
+    def switch(self, on: bool) -> None:
+        """Abandons an exposure that is under way, as a safe stop must."""
+        if self._exposure is not None:
+            self._exposure, self._in_step = None, False
+        self._get_in_step()
+        self._command(Message.LAMP, bytes([on]))
 
     def _counts(self, exposure_s: float) -> Ints:
         profile = self._profile
@@ -102,14 +119,17 @@ class ObpSpectrometer:
         """Drop what an earlier run or a failed request left behind."""
         if self._in_step:
             return
-        deadline_s = self._clock.now_s() + REPLY_TIMEOUT_S
-        while self._link.read(QUIET_S):
+        deadline_s, dropped = self._clock.now_s() + REPLY_TIMEOUT_S, 0
+        while data := self._link.read(QUIET_S):
+            dropped += len(data)
             if self._clock.now_s() > deadline_s:
                 self._fail("it keeps sending bytes that nobody asked for")
         self._decoder, self._settings = Decoder(), {}
         self._replies.clear()
         # Replies come in order, so once this one is here no late spectrum can pass for a new one.
         self._command(Message.TRIGGER_MODE, b"\0")
+        if dropped:
+            self._recovered(f"{self._name}: {dropped} bytes of an old reply were dropped")
 
     def _coefficients(self, count_message: Message, value_message: Message) -> tuple[float, ...]:
         count = self._query(count_message, size=1)[0]
@@ -124,16 +144,19 @@ class ObpSpectrometer:
             self._settings[message] = data
 
     def _command(self, message: Message, data: bytes = b"") -> None:
-        self._link.write(encode(Frame(message, data, Flag.ACK_WANTED)))
+        self._send(message, data, Flag.ACK_WANTED)
         if not self._reply(message).flags & Flag.ACK:
             self._fail(f"it did not acknowledge the {_spoken(message)}")
 
     def _query(self, message: Message, data: bytes = b"", size: int | None = None) -> bytes:
-        self._link.write(encode(Frame(message, data)))
+        self._send(message, data)
         reply = self._reply(message).data
         if size not in (None, len(reply)):
             self._fail(f"the {_spoken(message)} has {len(reply)} bytes, not {size}")
         return reply
+
+    def _send(self, message: Message, data: bytes = b"", flags: int = 0) -> None:
+        self._link.write(encode(Frame(message, data, flags, has_checksum=self._asks_for_checksums)))
 
     def _reply(self, message: Message, busy_s: float = 0) -> Frame:
         self._in_step = False
@@ -144,6 +167,8 @@ class ObpSpectrometer:
                 # Some links echo the request, and an interrupted run may leave other replies behind.
                 if frame.message == message and frame.flags & (Flag.REPLY | Flag.ACK | Flag.NACK):
                     return self._accepted(frame, message)
+                if frame.flags & Flag.REPLY:
+                    self._recovered(f"{self._name}: an old reply was dropped")
             if not (data := read_before(self._link, self._clock, deadline_s)):
                 garbled = self._decoder.skipped_bytes + len(self._decoder.unread)
                 cause = f"{garbled} bytes made no frame; check the baud rate" if garbled else "check cable and power"
@@ -151,8 +176,10 @@ class ObpSpectrometer:
             self._replies += self._decoder.feed(data)
 
     def _accepted(self, frame: Frame, message: Message) -> Frame:
-        if not frame.checksum_ok:
+        # Noise can clear the byte that says there is a checksum.
+        if not frame.checksum_ok or (self._gets_checksums and not frame.has_checksum):
             self._fail(f"the {_spoken(message)} reply has a bad checksum")
+        self._gets_checksums |= frame.has_checksum and message == self._profile.spectrum_message
         if frame.flags & (Flag.NACK | Flag.EXCEPTION) or frame.error:
             reason = next((_spoken(known) for known in Refusal if known == frame.error), "hardware exception")
             self._fail(f"it refused the {_spoken(message)}: error {frame.error}, {reason}")

@@ -1,8 +1,9 @@
 """A NIRQuest512 or a QE65 Pro, through python-seabreeze's Python backend."""
 
+import errno
 import struct
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
@@ -12,11 +13,14 @@ from seabreeze.pyseabreeze.exceptions import SeaBreezeError
 from seabreeze.pyseabreeze.transport import USBTransportError, USBTransportHandle
 
 from instruments.averaging import mean_counts
-from instruments.errors import InstrumentError
+from instruments.clock import Clock
+from instruments.errors import InstrumentError, Recovered, unheard
 from instruments.ocean_usb.protocol import FULL_SCALE_COUNTS, SIGN_BIT, SYNC, VENDOR_ID, Opcode, Slot, UsbModel
 from instruments.readings import Ints, RawSpectrum, SpectrometerInfo
 
 REPLY_TIMEOUT_S = 2.0
+TIMEABLE_MS, MOST_STALE = 100, 8
+"""A spectrum's delay tells two exposures apart if they differ by this much."""
 
 
 class UsbSpectrometer:
@@ -26,8 +30,18 @@ class UsbSpectrometer:
     A backend of None is the computer's own USB.
     """
 
-    def __init__(self, backend: Any, model: UsbModel, role: str, stale_spectra: int = 1) -> None:
+    def __init__(
+        self,
+        backend: Any,
+        clock: Clock,
+        model: UsbModel,
+        role: str,
+        stale_spectra: int = 1,
+        recovered: Recovered = unheard,
+    ) -> None:
         self._backend = backend
+        self._clock = clock
+        self._recovered = recovered
         self._model = model
         self._name = f"{role} (USB, {model.name})"
         self._stale_spectra = stale_spectra
@@ -59,15 +73,14 @@ class UsbSpectrometer:
         """In whole milliseconds. After a change of exposure or lamp, it first waits for the spectra to be discarded."""
         if self._averages is not None:
             raise InstrumentError(f"{self._name}: an exposure is already under way")
-        with self._opened() as device:
-            if (integration_ms := int(integration_s * 1000 + 1e-6)) != self._integration_ms:
-                device.f.spectrometer.set_integration_time_micros(integration_ms * 1000)
-                self._longest_ms = max(self._integration_ms, integration_ms)
-                self._integration_ms, self._is_stale = integration_ms, True
-            for _ in range(self._stale_spectra * self._is_stale):
-                self._another()
-            self._is_stale = False
-            self._send(Opcode.ACQUIRE)
+        integration_ms, is_first = int(integration_s * 1000 + 1e-6), not self._integration_ms
+        try:
+            self._begin(integration_ms)
+        except InstrumentError as error:
+            if not (is_first and getattr(error.__cause__, "errno", None) == errno.EOVERFLOW):
+                raise
+            self._begin(integration_ms)
+            self._recovered(f"{self._name}: its first transfer overflowed, and it was opened again")
         self._averages = averages
 
     def read(self) -> RawSpectrum:
@@ -83,6 +96,39 @@ class UsbSpectrometer:
         with self._opened():
             self._send(Opcode.LAMP, struct.pack("<H", on))
             self._is_stale = True
+
+    def disconnect(self) -> None:
+        """Or the device would stay claimed until the process ends."""
+        device, self._device = self._device, None
+        with suppress(OSError, SeaBreezeError, USBTransportError):
+            if device:
+                device.close()
+
+    def _begin(self, integration_ms: int) -> None:
+        with self._opened() as device:
+            if integration_ms != (old_ms := self._integration_ms):
+                device.f.spectrometer.set_integration_time_micros(integration_ms * 1000)
+                self._longest_ms = max(old_ms, integration_ms)
+                self._integration_ms, self._is_stale = integration_ms, True
+            for _ in range(self._stale_spectra * self._is_stale):
+                self._another()
+            if old_ms and abs(integration_ms - old_ms) >= TIMEABLE_MS:
+                self._discard_until_timed_right(old_ms)
+            self._is_stale = False
+            self._send(Opcode.ACQUIRE)
+
+    def _discard_until_timed_right(self, old_ms: int) -> None:
+        """A spectrum does not say what its exposure was, but the time that it takes does."""
+        new_ms = self._integration_ms
+        for stale in range(MOST_STALE):
+            start_s = self._clock.now_s()
+            self._another()
+            taken_ms = 1000 * (self._clock.now_s() - start_s)
+            if new_ms / 2 <= taken_ms and abs(taken_ms - new_ms) < abs(taken_ms - old_ms):
+                if stale:
+                    self._recovered(f"{self._name}: {stale} more spectra at the old exposure were discarded")
+                return
+        raise ValueError(f"its spectra still take {taken_ms:.0f} ms, after the exposure was set to {new_ms} ms")
 
     def _another(self) -> Ints:
         self._send(Opcode.ACQUIRE)

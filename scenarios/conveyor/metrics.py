@@ -67,6 +67,7 @@ EVENTS = {
     "frames_frozen": "The camera began to repeat a frame",
     "frames_black": "Frames turned black",
     "frames_resized": "Frames changed their size",
+    "frames_unread": "The station fell behind the camera, and skipped to the newest frame",
     "lamp_dim": "The light on the belt stayed under half of what it was at the start",
     "lens_dirty": "Items began to look less sharp than the taught ones",
     "undecided_item": "The part sensor began to see items that had no decision",

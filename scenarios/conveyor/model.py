@@ -15,6 +15,7 @@ from algorithms.conveyor.tracker import Box
 from algorithms.conveyor.twin_trained import TwinTrained
 from algorithms.conveyor.users import UsersClassifier
 from instruments.camera.jpeg import decode
+from instruments.errors import InputError
 from instruments.readings import Bools, Picture
 from scenarios.conveyor.backbone import load_backbone
 from scenarios.model_file import FITTED, StoredModel
@@ -62,7 +63,8 @@ class Teaching:
     def items(self) -> Items:
         return [views_of(shots, self.background) for shots in self.shots]
 
-    def stored(self, choice: Choice) -> StoredModel:
+    def fitted(self, choice: Choice) -> StoredModel:
+        choice.classifier.fit(self.items, self.is_pet)
         rows = [(item, len(jpeg), *box) for item, shots in enumerate(self.shots) for jpeg, box in shots]
         arrays = {
             "jpegs": np.frombuffer(b"".join(jpeg for shots in self.shots for jpeg, _ in shots), np.uint8),
@@ -94,3 +96,20 @@ class Teaching:
         return cls(
             shots, arrays["is_pet"], arrays["background"], model.manifest["devices"], model.manifest["camera_latency_s"]
         )
+
+
+def require_same_frames(model: StoredModel, background: Picture) -> None:
+    if (taught := model.arrays["background"].shape) != background.shape:
+        raise InputError(f"the model was taught on frames of {taught[1]} x {taught[0]}; teach again")
+
+
+def adopted(model: StoredModel, choice: Choice) -> StoredModel:
+    """Makes the classifier ready, and returns the model in use: another one if that is of another method."""
+    teaching = Teaching.of(model)
+    if model.manifest["method"] != choice.name:
+        return teaching.fitted(choice)
+    if model.manifest["backbone_sha256"] != choice.backbone_sha256:
+        taught = "a backbone that is not this one" if model.manifest["backbone_sha256"] else "no backbone"
+        raise InputError(f"the model was taught with {taught}; set settings.backbone as it was then")
+    choice.classifier.restore(teaching.items, teaching.is_pet, model.arrays_under(FITTED))
+    return model

@@ -33,7 +33,7 @@ class ConveyorStep(Step):
     fault: (
         Literal[
             "shadows", "dim_lamp", "dirty_lens", "weak_compressor", "dead_sensor", "dropped_frames", "frozen_frames",
-            "black_frames", "resized_frames", "stalled_stream", "mended",
+            "black_frames", "resized_frames", "cut_frames", "stalled_stream", "mended",
         ]
         | None
     ) = None  # fmt: skip

@@ -1,5 +1,6 @@
 """The DMA station's `teach` and `timeline` sections, and the random draws that fill them in."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Literal, NamedTuple, Self
 
@@ -7,7 +8,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from instruments.errors import InvalidValue, known_name
-from instruments.files.schema import Percent, Schema
+from instruments.files.schema import Percent, PlainName, Schema
 from instruments.streams import Streams
 from scenarios.dma import table_1
 from scenarios.format import MAX_STEPS, Step
@@ -49,6 +50,8 @@ class Teach(Schema):
 class DmaStep(Step):
     deliver: str | None = None
     """A lot arrives that is declared to be of this taught grade."""
+    lot: PlainName | None = None
+    """Its name. By default D1, D2 and so on."""
     holds: str | None = None
     """What it really is."""
     water_pct: Annotated[float, Field(ge=0, le=10)] | None = None
@@ -64,7 +67,7 @@ class DmaStep(Step):
     def _one_action(self) -> Self:
         if sum(action is not None for action in (self.deliver, self.draw, self.fault)) != 1:
             raise InvalidValue("a step has exactly one of 'deliver', 'draw' and 'fault'")
-        for key in ("holds", "water_pct", "contaminant"):
+        for key in ("lot", "holds", "water_pct", "contaminant"):
             if getattr(self, key) is not None and self.deliver is None:
                 raise InvalidValue(f"'{key}' goes with 'deliver'", key)
         if self.draw != "contaminated" and (self.contaminant is None) != (self.contamination_pct is None):
@@ -79,6 +82,10 @@ class DmaStep(Step):
         if self.contamination_pct and self.contaminant != self.deliver:
             return "contaminated"
         return "damp" if (self.water_pct or 0) > DRY_PCT else "good"
+
+    @property
+    def truth(self) -> dict[str, object]:
+        return {"kind": self.kind, **self.model_dump(exclude={"at_s", "draw", "count", "fault"})}
 
 
 def taught_lots(teach: Teach, offered: Mapping[str, Offered]) -> list[TaughtLot]:
@@ -118,7 +125,17 @@ def expanded(
             raise InvalidValue(f"{held} takes up no water in the twin; the polyamides do", "water_pct")
         yield from [step.model_copy(update=names | {"count": 1})] * step.count
 
-    return [step for _, step in expanded_steps(timeline, steps_of)]
+    steps, lots = [], set[str]()
+    for index, step in expanded_steps(timeline, steps_of):
+        if step.deliver:
+            if (lot := step.lot or f"D{len(lots) + 1}") in lots or re.fullmatch(r"A\d+", lot):
+                raise InvalidValue(
+                    f"another lot is named {lot}; the approved ones are A1, A2 and so on", "timeline", index
+                )
+            lots.add(lot)
+            step = step.model_copy(update={"lot": lot})
+        steps.append(step)
+    return steps
 
 
 def _drawn(

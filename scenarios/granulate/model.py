@@ -53,7 +53,13 @@ class Teaching:
     def materials(self) -> Library:
         return self.library.without(EMPTY_FRAME)
 
-    def stored(self, method: str, analyser: Analyser) -> StoredModel:
+    def means(self) -> dict[str, Any]:
+        library = self.materials
+        reflectance = library.means(library.spectra.reflectance)
+        return {"names": library.names, "axis": library.spectra.axis, "reflectance": reflectance}
+
+    def fitted(self, method: str, analyser: Analyser) -> StoredModel:
+        analyser.fit(self.materials)
         library, axis = self.library, self.library.spectra.axis
         arrays = {
             "wavelength_nm": axis.wavelength_nm,
@@ -87,5 +93,9 @@ class Teaching:
         return cls(library, manifest["devices"], manifest["ranges_nm"])
 
 
-def restored(analyser: Analyser, model: StoredModel) -> Analyser:
-    return analyser.restore(Teaching.of(model).materials, model.arrays_under(FITTED))
+def adopted(model: StoredModel, method: str, analyser: Analyser) -> StoredModel:
+    """Makes the analyser ready, and returns the model in use: another one if that is of another method."""
+    if model.manifest["method"] != method:
+        return Teaching.of(model).fitted(method, analyser)
+    analyser.restore(Teaching.of(model).materials, model.arrays_under(FITTED))
+    return model

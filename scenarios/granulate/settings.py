@@ -38,6 +38,8 @@ class GranulateSettings(Schema):
     rewarm_s: Annotated[float, Field(ge=0, le=7200)] = 20
     """The wait after the lamp was off for a dark reference."""
     reference_every_s: Annotated[float, Field(ge=10)] = 900
+    settle_s: Annotated[float, Field(ge=0, le=7200)] = 2
+    """On hardware, scans are scored from this long after the operator has confirmed a feed."""
     frame_corner_mm: tuple[float, float] = layout.FRAME_CORNER_MM
     white_tile_mm: tuple[float, float] = layout.WHITE_TILE_CENTRE_MM
     clean_below_pct: Annotated[float, Field(gt=0, le=50)] = 0.5

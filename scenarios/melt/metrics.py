@@ -34,7 +34,7 @@ FOULING = {
 SAFETY = {
     "safety.interlocks_broken": MetricKind("Times that the screw turned cold, or the die was at rupture", "runs"),
     "safety.left_on": MetricKind("How many of the laser, the screw and the heaters were on at the end", "runs"),
-    "safety.trips": MetricKind("Times that an interlock stopped the screw", "runs"),
+    "safety.trips": MetricKind("Times that an interlock stopped the screw or the laser", "runs"),
 }
 
 SOURCES = {"nir": "NIR", "raman": "Raman", "low": "low-level fusion", "mid": "mid-level fusion"}
@@ -78,8 +78,9 @@ EVENTS = {
     "no_estimate": "Scans began to give no estimate",
     "no_melt": "The die pressure fell so low that the cell is taken to be empty",
     "laser_lost": "The laser went off, or left its set power",
-    "over_pressure": "The screw was stopped: the die pressure passed its limit",
-    "temperature_alarm": "The screw was stopped: a zone left its band",
-    "sensor_break": "The screw was stopped: a temperature or pressure sensor broke",
-    "drive_fault": "The screw was stopped: its drive reported a fault, or it stalled",
+    "over_pressure": "A trip: the die pressure passed its limit",
+    "temperature_alarm": "A trip: a zone left its band",
+    "sensor_break": "A trip: a temperature or pressure sensor broke",
+    "drive_fault": "A trip: the screw's drive reported a fault, or it stalled",
+    "line_stopped": "A trip: an observed extruder stopped, or lost its melt",
 }

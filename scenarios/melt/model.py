@@ -32,8 +32,8 @@ class Teaching:
     devices: Mapping[str, str]
     ranges: Mapping[str, Any]
 
-    def stored(self, method: str, estimator: Estimator) -> StoredModel:
-        calibration = self.calibration
+    def fitted(self, method: str, estimator: Estimator) -> StoredModel:
+        estimator.fit(calibration := self.calibration)
         arrays = {
             **{f"axis.{sensor}": axis for sensor, axis in calibration.axes.items()},
             **{f"spectra.{sensor}": spectra for sensor, spectra in calibration.spectra.items()},
@@ -62,3 +62,11 @@ class Teaching:
         )
         calibration = Calibration(axes, spectra, arrays["share_pct"], arrays["blend"])
         return cls(manifest["classes"], calibration, arrays["pressure_bar"], manifest["devices"], manifest["ranges"])
+
+
+def adopted(model: StoredModel, method: str, estimator: Estimator) -> StoredModel:
+    """Makes the estimator ready, and returns the model in use: another one if that is of another method."""
+    if model.manifest["method"] != method:
+        return Teaching.of(model).fitted(method, estimator)
+    estimator.restore(Teaching.of(model).calibration, model.arrays_under(FITTED))
+    return model

@@ -1,6 +1,6 @@
 """What a scenario may tell the melt station's procedures."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -15,6 +15,8 @@ Temperature = Annotated[float, Field(ge=100, le=350)]
 
 
 class MeltSettings(Schema):
+    extruder: Literal["control", "observe"] = "control"
+    """With `observe`, somebody else runs it, and its heaters and screw get no command."""
     nir_range_nm: tuple[Positive, Positive] | None = (1000, 1600)
     """The part of the sensor that is used, or null to leave the sensor out."""
     raman_range_per_cm: tuple[Positive, Positive] | None = (600, 1600)
@@ -46,6 +48,10 @@ class MeltSettings(Schema):
         if self.min_pressure_bar >= self.max_pressure_bar:
             raise InvalidValue("min_pressure_bar must be less than max_pressure_bar", "min_pressure_bar")
         return self
+
+    @property
+    def is_observing(self) -> bool:
+        return self.extruder == "observe"
 
     @property
     def ranges(self) -> dict[str, tuple[float, float]]:

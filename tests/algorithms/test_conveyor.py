@@ -66,10 +66,11 @@ def test_a_deep_shadow_is_no_item_and_hides_none():
 
 
 def test_each_fault_of_a_frame_is_named():
-    before, frame = Frame(b"a", 1, 0), Frame(b"b", 2, 1 / 30)
+    before, frame = Frame(b"a\xff\xd9", 1, 0), Frame(b"b\xff\xd9", 2, 1 / 30)
     pictures = {"": BELT, "dropped": None, "resized": BELT[::2, ::2], "black": BELT // 20}
     assert [frame_fault(frame, picture, before, (240, 320)) for picture in pictures.values()] == list(pictures)
-    assert frame_fault(Frame(b"a", 2, 1), BELT, before, (240, 320)) == "frozen"
+    assert frame_fault(Frame(before.jpeg, 2, 1), BELT, before, (240, 320)) == "frozen"
+    assert frame_fault(Frame(b"cut short", 2, 1), BELT, before, (240, 320)) == "dropped"
     assert has_dropped(Frame(b"b", 2, 2 / 30), before, 30)
     assert not has_dropped(Frame(b"b", 6, 5 / 30), before, 30)
 

@@ -46,4 +46,4 @@ def command(monkeypatch, capsys):
 @pytest.fixture
 def no_reports(monkeypatch):
     """Drawing the plots takes longer than a short run."""
-    monkeypatch.setattr("hil.report.outputs.write_outputs", lambda result: None)
+    monkeypatch.setattr("hil.reports.outputs.write_outputs", lambda result: None)

@@ -72,7 +72,7 @@ def test_flawed_sweeps_get_no_answer_and_three_in_a_row_hold_the_lot(lots, no_re
 
 
 def test_an_export_that_never_comes_ends_the_run_with_the_heater_off(lots, scenario, no_reports):
-    (bench := scenario.with_name("bench.yaml")).write_text("base: wire\ndevices: {dma: {wait_s: 60}}")
+    (bench := scenario.with_name("bench.yaml")).write_text("base: wire\nstation: dma\nroles: {tester: {wait_s: 60}}")
     result, metrics = lots(bench=bench)
     assert (result.exit_status, metrics["safety.left_on"]) == (3, 0)
     assert "no export appeared within 60 s" in result.reason

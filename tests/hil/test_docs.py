@@ -6,19 +6,22 @@ from pathlib import Path
 import pytest
 
 import hil
-from hil.benches import BenchFile
+from hil.bench.drivers import driver_names, find_driver
+from hil.bench.file import BenchFile
 from hil.stations import conveyor, dma, melt
 from hil.stations.granulate import STATION
 from instruments.conveyor.layout import Layout
 from instruments.dma.ramp import Ramp
 from instruments.files.schema import Schema
-from instruments.melt.devices import Controllers, MeltDevices
-from instruments.modbus.maps import ControllerMap, Drive, DriveMap, IoModule, Register
+from instruments.kinds import KINDS
+from instruments.modbus.maps import ControllerMap, DriveMap, Register, Watchdog
+from instruments.obp.binding import Sensor
 from scenarios.checks import Check
-from scenarios.format import ScenarioFile
+from scenarios.format import BenchStep, ScenarioFile
 from twin.devices.laser import LaserWorld
 from twin.dma import world as dma_world
 from twin.dma.polymer import Polymer
+from twin.emulators.faults import WIRE_FAULTS
 from twin.granulate.world import Difficulty
 from twin.materials.recipe import Recipe
 from twin.melt import world as melt_world
@@ -42,7 +45,7 @@ def test_the_python_example_runs(scenario, capsys):
 
 
 def test_the_examples_and_the_full_schedule_are_valid():
-    assert len(hil.check(ROOT / "examples")) == 4
+    assert len(hil.check(ROOT / "examples")) == 6
     assignment = re.search("--set '(.*)'", first_block("granulate.md", "sh"))[1]
     assert hil.check("granulate-paper", overrides=[assignment])
 
@@ -50,7 +53,7 @@ def test_the_examples_and_the_full_schedule_are_valid():
 @pytest.mark.parametrize(
     ("page", "schemas"),
     [
-        ("scenarios.md", [ScenarioFile, Check]),
+        ("scenarios.md", [ScenarioFile, BenchStep, Check]),
         ("materials.md", [Recipe]),
         ("granulate.md", [STATION.world, Difficulty, STATION.settings, STATION.teach]),
         ("melt.md", [melt.STATION.world, melt_world.Difficulty, melt_world.ExtruderWorld, LaserWorld]),
@@ -59,10 +62,17 @@ def test_the_examples_and_the_full_schedule_are_valid():
         ("conveyor.md", [type(section) for _, section in conveyor.STATION.world() if isinstance(section, Schema)]),
         ("dma.md", [dma.STATION.world, dma.STATION.settings, dma.STATION.teach, Ramp, Polymer]),
         ("dma.md", [dma_world.Difficulty, dma_world.TesterWorld, dma_world.OwnGrade]),
-        ("drivers.md", [conveyor.STATION.devices, IoModule, dma.STATION.devices]),
-        ("drivers.md", [BenchFile, MeltDevices, Controllers, ControllerMap, Drive, DriveMap, Register]),
+        ("benches.md", [BenchFile, ControllerMap, DriveMap, Watchdog, Register, Sensor]),
+        ("benches.md", [how.binding for name in driver_names() for how in find_driver(name).kinds.values()]),
     ],
 )
 def test_every_key_is_documented(page, schemas):
     text = (ROOT / "docs" / page).read_text()
     assert [key for schema in schemas for key in schema.model_fields if not re.search(rf"[`.]{key}\b", text)] == []
+
+
+def test_every_limit_wire_fault_and_public_name_is_documented():
+    manual = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    limits = [name for kind in KINDS.values() for name in kind.limits]
+    faults = [name for names in WIRE_FAULTS.values() for name in names]
+    assert [name for name in (*limits, *faults, *hil.__all__) if not re.search(rf"[`.]{name}\b", manual)] == []

@@ -23,6 +23,7 @@ def test_switching_on_clears_an_old_fault_and_reads_the_power_back(ending):
         ("p?", "0.4000"),
         ("l?", "0"),
         ("@cob1", "OK"),
+        ("l?", "1"),
     )
     laser, link = laser_on(*script, ending=ending)
     laser.switch_on(0.4)

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from instruments.dma.devices import DmaDevices
 from instruments.dma.driver import WatchedFolderTester
 from instruments.dma.ramp import Ramp
 from instruments.errors import InputError, InstrumentError, SampleError
@@ -105,7 +104,7 @@ class Instrument:
         self.asked.append(request)
 
     def started(self):
-        tester = WatchedFolderTester(self.folder, self, self, DmaDevices())
+        tester = WatchedFolderTester(self.folder, self, self, shape_mm=10, quiet_s=90, wait_s=3600)
         tester.start(Ramp())
         return tester
 

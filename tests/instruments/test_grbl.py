@@ -49,12 +49,26 @@ def test_a_status_round_trips(state, fields):
 
 def test_a_scan_is_these_lines():
     running = b"<Run|MPos:-298.152,-300.000,0.000|Bf:14,128|FS:1200,0|Ov:100,100,100|A:F>\r\n"
-    controller, link = homed((b"M8\n", OK), (MOVE, OK), (b"?", running), (b"G4 P0\n", OK), (b"M9\n", OK))
+    arrival = (b"G4 P0\n", OK), (b"?", b"<Idle|MPos:-280.000,-300.000,0.000|FS:0,0>\r\n")
+    controller, link = homed((b"M8\n", OK), (MOVE, OK), (b"?", running), *arrival, (b"M9\n", OK))
     controller.switch(True)
     controller.move_to(20, 0, 20)
     assert controller.position_mm() == pytest.approx((1.848, 0))
     controller.wait_until_idle()
     controller.switch(False)
+    assert not link.script
+
+
+def test_a_move_that_lost_a_digit_on_the_line_is_noticed():
+    controller, _ = homed((MOVE, OK), (b"G4 P0\n", OK), (b"?", b"<Idle|MPos:-298.000,-300.000,0.000|FS:0,0>\r\n"))
+    controller.move_to(20, 0, 20)
+    with pytest.raises(InstrumentError, match=r"stands at \(2, 0\) mm, not at \(20, 0\)"):
+        controller.wait_until_idle()
+
+
+def test_identifying_sends_no_reset_and_no_move():
+    link = ScriptedLink([(b"$$\n", SETTINGS)])
+    assert "300 by 300 mm" in GrblController(link, link).identify()
     assert not link.script
 
 

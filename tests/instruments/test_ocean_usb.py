@@ -35,7 +35,7 @@ def plugged_in(role, **options):
     plant, rig = make_melt_rig(noise_scale=0)
     backend = Overheard(plant, rig.spectrometers[role], MODELS[role], rig.lamp.switch)
     backend.heard = []
-    return plant, rig, backend, UsbSpectrometer(backend, MODELS[role], role, **options)
+    return plant, rig, backend, UsbSpectrometer(backend, plant, MODELS[role], role, **options)
 
 
 def scan(driver, integration_s=0.1, averages=1):

@@ -52,7 +52,7 @@ def test_the_controller_answers_as_the_handbook_does():
 
 def test_the_drive_runs_and_stops():
     plant, rig = make_melt_rig()
-    units = {1: DeltaDrive(rig.extruder.screw, rpm_per_hz=2)}
+    units = {1: DeltaDrive(plant, rig.extruder.screw, rpm_per_hz=2)}
     for frames, speed_rpm in (
         (["01 06 20 01 09 C4 D4 09"], 0),
         (["01 06 20 00 00 12 02 07"], 50),

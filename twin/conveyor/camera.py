@@ -65,7 +65,9 @@ class VirtualCamera:
         picture = self._imager.picture(radiance, light, self._belt.speed_mm_s(), self.lens_dirt.level())
         if self.fault == "resized_frames":
             picture = cv2.pyrDown(picture)  # type: ignore[assignment]
-        return encode(picture, self._world.jpeg_quality)
+        jpeg = encode(picture, self._world.jpeg_quality)
+        # What arrives of a cut frame may still decode.
+        return jpeg[: len(jpeg) * 2 // 3] if self.fault == "cut_frames" else jpeg
 
     def _stream(self, deliver: Callable[[bytes], None]) -> Process:
         env, start_s = self._plant.env, self._plant.now_s()

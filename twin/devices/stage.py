@@ -32,6 +32,9 @@ class VirtualStage:
         self._path = deque([_Waypoint(plant.now_s(), travel_mm / 2, travel_mm / 2)])
         self._ends_s: deque[float] = deque()
 
+    def identify(self) -> str:
+        return f"virtual, with {self.travel_mm:g} mm of travel"
+
     def home(self) -> None:
         self.wait_until_idle()
         self.enqueue(self.travel_mm, self.travel_mm, self.max_speed_mm_s)

@@ -30,6 +30,7 @@ class VirtualTester:
         self._moulding, self._noise = streams.generator("moulding"), streams.generator("tester.noise")
         self._switch = switch_recorder("heater", truth)
         self._cycle: simpy.Process | None = None
+        self.export_layout = world.tester.export
         self.pieces = simpy.Store(plant.env)
         self.pellet: Polymer | None = None
         self.faults: list[str] = []

@@ -1,4 +1,4 @@
-"""A virtual laser behind Cobolt's commands, with autostart enabled."""
+"""A virtual laser behind Cobolt's commands, with autostart enabled at first."""
 
 from twin.devices.laser import MAX_POWER_W, VirtualLaser
 from twin.emulators.port import Send
@@ -9,6 +9,10 @@ class CoboltEmulator:
         self._laser = laser
         self._send = send
         self._unread = b""
+        self._autostarts, self._ignores_off = True, False
+
+    def inject(self, fault: str) -> None:
+        self._ignores_off = fault == "stays_on"
 
     def receive(self, data: bytes) -> None:
         *lines, self._unread = (self._unread + data).split(b"\r")
@@ -30,19 +34,29 @@ class CoboltEmulator:
                 return 3 * laser.has_tripped
             case ["sn?"]:
                 return 785001
-            case ["l1"]:
+            case ["gmlp?"]:
+                return f"{1000 * MAX_POWER_W:.1f}"
+            case ["hrs?"]:
+                return "0.00"
+            case ["@cobas", "0" | "1" as setting]:
+                self._autostarts = setting == "1"
+            case ["l1"] if self._autostarts:
                 return "Syntax error: not allowed in autostart mode."
-            case ["p", watts]:
+            case ["l1"]:
+                laser.start()
+            case ["p" | "@cobasp", watts]:
                 if not (watts.replace(".", "", 1).isdecimal() and float(watts) <= MAX_POWER_W):
                     return "Syntax error: Value is out of range."
                 laser.set_power_w = float(watts)
-            case ["l0"]:
-                laser.switch_off()
+            case ["l0" | "@cob0"]:
+                if not self._ignores_off:
+                    laser.switch_off()
             case ["@cob1"]:
-                laser.start()
+                if self._autostarts:
+                    laser.start()
             case ["cf"]:
                 laser.clear_fault()
-            case ["?"]:
+            case ["?"] | ["@cobasdr", "0" | "1"]:
                 pass
             case _:
                 return "Syntax error: illegal command."

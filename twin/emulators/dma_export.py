@@ -18,9 +18,9 @@ ALIGNED_HEAD = (
 )
 
 
-def export(tester: VirtualTester, folder: Path, layout: str) -> Process:
+def export(tester: VirtualTester, folder: Path) -> Process:
     """`aligned` is in Latin-1 and ends in a footer. `csv` begins with a byte-order mark and just stops."""
-    is_aligned = layout == "aligned"
+    is_aligned = tester.export_layout == "aligned"
     head = "".join(map(_aligned, ALIGNED_HEAD)) if is_aligned else "\ufefff,E_stor,E_loss,T\r\nHz, MPa, MPa, C\r\n"
     encoding = "latin-1" if is_aligned else "utf-8"
     for number in count(1):

@@ -49,7 +49,16 @@ class GrblEmulator:
         self._machine_zero_mm = np.array(stage.position_mm())
         self._is_locked = bool(self._settings[Setting.HOMING])
         self._changed = self._env.event()
+        self._fault = ""
         self._start()
+
+    def inject(self, fault: str) -> None:
+        self._fault = fault
+        if fault == "restart":
+            self._stage.stop()
+            self._machine_zero_mm = np.array(self._stage.position_mm())
+            self._is_locked = bool(self._settings[Setting.HOMING])
+            self._reset()
 
     def receive(self, data: bytes) -> None:
         for byte in (bytes([value]) for value in data):
@@ -110,7 +119,7 @@ class GrblEmulator:
             line = gcode.stripped(raw_line)
             yield from self._system(line[1:]) if line.startswith("$") else self._execute(line)
             if not self._is_halted:
-                self._say("ok")
+                self._say(*["ok"] * (2 if self._fault == "double_ok" else 1))
         except Refused as refused:
             self._say(f"error:{refused.error.value}")
         self._working = None
@@ -157,6 +166,8 @@ class GrblEmulator:
         yield from self._wait(self._stage.time_to_idle_s)
         self._machine_zero_mm, self._is_locked, self._activity = np.full(2, travel_mm), False, "Run"
         self._planned_mm = self._machine_mm()
+        if self._fault == "stuck_switch":
+            self._alarm(Alarm.PULL_OFF_FAILED)
 
     def _jog(self, block: gcode.Block) -> Process:
         require(block.commands.keys() <= {"units", "distance"}, Error.BAD_JOG)

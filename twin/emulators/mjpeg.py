@@ -1,4 +1,4 @@
-"""MJPEG over HTTP on the loopback interface, for one client."""
+"""MJPEG over HTTP on the loopback interface."""
 
 import socket
 from collections.abc import Callable
@@ -10,10 +10,16 @@ Client = TypeVar("Client")
 
 TIMEOUT_S = 10.0
 PROBE_EVERY_S = 0.02
-_HEAD = b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=frame\r\n\r\n"
+HEAD = b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace; boundary=frame\r\n\r\n"
+
+
+def part(jpeg: bytes) -> bytes:
+    return b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg)
 
 
 class MjpegServer:
+    """For one client, in lockstep."""
+
     def __init__(self) -> None:
         self._opened = ExitStack()
         self._listener = self._opened.enter_context(socket.create_server(("127.0.0.1", 0)))
@@ -28,7 +34,7 @@ class MjpegServer:
         self._connection.settimeout(TIMEOUT_S)
         self._connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self._connection.recv(4096)
-        self._connection.sendall(_HEAD)
+        self._connection.sendall(HEAD)
         while not opening.done():
             self.send(jpeg)
             sent += 1
@@ -36,9 +42,7 @@ class MjpegServer:
         return opening.result(), sent
 
     def send(self, jpeg: bytes) -> None:
-        self._connection.sendall(
-            b"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: %d\r\n\r\n%b\r\n" % (len(jpeg), jpeg)
-        )
+        self._connection.sendall(part(jpeg))
 
     def send_while(self, jpeg: bytes, receive: Callable[[], object]) -> None:
         """Side by side, because a large frame may not fit the socket's buffers."""

@@ -20,6 +20,8 @@ from twin.emulators.port import Send
 from twin.plant import Plant, Process
 
 LATENCY_S = 0.005
+LATE_BY = 1.3
+"""Times the client's timeout."""
 
 
 class Refused(Exception):
@@ -51,15 +53,17 @@ class ModbusEmulator:
     def __init__(self, plant: Plant, line: Line, units: Mapping[int, RegisterDevice | BitDevice], send: Send) -> None:
         self._plant = plant
         self._units = units
+        self._timeout_s = line.timeout_s
         self._send = send
         self._echoes = line.echoes
+        self._fault = ""
         self._framer = framer_for(line, is_request=True)
         self._unread = b""
         self._requests = simpy.Store(plant.env)
         plant.env.process(self._serve())
 
     def receive(self, data: bytes) -> None:
-        if self._echoes:
+        if self._echoes or self._fault == "echo":
             self._send(data)
         self._unread += data
         try:
@@ -70,6 +74,9 @@ class ModbusEmulator:
         except ModbusException:
             self._unread = b""
 
+    def inject(self, fault: str) -> None:
+        self._fault = fault
+
     def _serve(self) -> Process:
         while True:
             request = yield self._requests.get()
@@ -77,7 +84,8 @@ class ModbusEmulator:
                 reply = self._answer(request)
             except Refused as refused:
                 reply = request.respondExp(refused.code)
-            yield self._plant.env.timeout(LATENCY_S)
+            is_late, self._fault = (True, "") if self._fault == "late_reply" else (False, self._fault)
+            yield self._plant.env.timeout(LATE_BY * self._timeout_s if is_late else LATENCY_S)
             if reply:
                 self._send(self._framer.buildFrame(reply))
 
@@ -92,12 +100,13 @@ class ModbusEmulator:
                 words, addresses = device.words(), range(request.address, request.address + request.count)
                 if not words.keys() >= set(addresses):
                     raise Refused(ExcCodes.ILLEGAL_ADDRESS)
-                return PDUreadHoldingRegisters(*header, registers=[words[address] for address in addresses])
-            case 6:
-                device.write(request.address, request.registers)
-                return request
-            case 16:
-                device.write(request.address, request.registers)
+                order = -1 if self._fault == "swapped_words" else 1
+                return PDUreadHoldingRegisters(*header, registers=[words[address] for address in addresses[::order]])
+            case 6 | 16:
+                if self._fault != "discards_writes":
+                    device.write(request.address, request.registers)
+                if request.function_code == 6:
+                    return request
                 return PDUwriteMultipleRegisters(*header, address=request.address, count=request.count)
         return None
 

@@ -1,10 +1,12 @@
 """A virtual spectrometer behind the Ocean Binary Protocol."""
 
 import struct
+from collections.abc import Callable
 from dataclasses import replace
 
 import simpy
 
+from instruments.errors import InstrumentError
 from instruments.obp.codec import Decoder, Flag, Frame, Message, Refusal, encode
 from instruments.obp.profiles import ObpProfile
 from twin.devices.spectrometer import VirtualSpectrometer
@@ -28,7 +30,15 @@ def profile_of(spectrometer: VirtualSpectrometer) -> ObpProfile:
 class ObpEmulator:
     """Answers one request at a time, in order."""
 
-    def __init__(self, plant: Plant, spectrometer: VirtualSpectrometer, send: Send) -> None:
+    def __init__(
+        self,
+        plant: Plant,
+        spectrometer: VirtualSpectrometer,
+        send: Send,
+        lamp_line: Callable[[bool], None] | None = None,
+    ) -> None:
+        self._lamp_line = lamp_line
+        self._fault = ""
         self._spectrometer = spectrometer
         self._send = send
         self._decoder = Decoder()
@@ -40,6 +50,12 @@ class ObpEmulator:
         for request in self._decoder.feed(data):
             self._requests.put(request)
 
+    def inject(self, fault: str) -> None:
+        self._fault = fault
+        if fault == "old_reply":
+            counts = bytes(2 * self._spectrometer.detector.pixel_count)
+            self._send(encode(Frame(Message.RAW_SPECTRUM, counts, Flag.REPLY)))
+
     def _serve(self) -> Process:
         while True:
             request = yield self._requests.get()
@@ -48,10 +64,14 @@ class ObpEmulator:
                 if not request.checksum_ok:
                     raise _Refused(Refusal.BAD_CHECKSUM)
                 if request.message in (Message.RAW_SPECTRUM, Message.CORRECTED_SPECTRUM):
+                    if self._fault == "no_spectrum":
+                        continue
                     spectrum = yield self._spectrometer.expose(self._integration_s, self._averages)
-                    data = spectrum.counts.astype("<u2").tobytes()
+                    data = spectrum.counts.astype("<u4" if self._fault == "wide_pixels" else "<u2").tobytes()
                 else:
                     data = self._answer(request)
+            except InstrumentError:
+                continue  # it is unplugged
             except _Refused as refused:
                 self._send(encode(replace(request, data=b"", flags=Flag.REPLY | Flag.NACK, error=refused.refusal)))
             else:
@@ -75,13 +95,15 @@ class ObpEmulator:
                 return _coefficient(detector.nonlinearity, request)
             case Message.INTEGRATION_TIME:
                 integration_s = _number("<I", request) / 1e6
-                _require(self._spectrometer.accepts(integration_s))
+                _require(self._spectrometer.accepts(integration_s) and self._fault != "refuses_exposure")
                 self._integration_s = integration_s
             case Message.SCANS_TO_AVERAGE:
                 _require(_number("<H", request) > 0)
                 self._averages = _number("<H", request)
             case Message.TRIGGER_MODE:
                 _require(_number("<B", request) == 0)  # it has no trigger input
+            case Message.LAMP if self._lamp_line:
+                self._lamp_line(bool(_number("<B", request)))
             case Message.RESET:
                 self._reset()
             case _:

@@ -21,6 +21,7 @@ from twin.plant import Plant
 COMMANDS, REPLIES, SPECTRA = ENDPOINTS = (0x01, 0x81, 0x82)
 HIGH_SPEED, BULK = 0x80, 2
 SLOT_BYTES = 15
+STUCK_SPECTRA = 3
 
 
 class _Descriptor(SimpleNamespace):
@@ -43,10 +44,14 @@ class OceanUsbBackend(IBackend):  # type: ignore[misc]
         self._lamp_line = lamp_line
         self._slots = _slots(spectrometer, model)
         self._integration_s = self._next_integration_s = 0.0
+        self._fault, self._stale_left, self._spectra_taken = "", 0, 0
         self._initialise()
 
+    def inject(self, fault: str) -> None:
+        self._fault = fault
+
     def enumerate_devices(self) -> Iterator[int]:
-        return iter([] if self._spectrometer.is_unplugged else [0])
+        return iter([] if self._is_unplugged else [0])
 
     def get_device_descriptor(self, device: int) -> Any:
         return _Descriptor(idVendor=VENDOR_ID, idProduct=self._model.product_id, bNumConfigurations=1)
@@ -82,6 +87,7 @@ class OceanUsbBackend(IBackend):  # type: ignore[misc]
                 self._initialise()
             case Opcode.INTEGRATION_MS if self._spectrometer.accepts(argument / 1000):
                 self._next_integration_s = argument / 1000
+                self._stale_left = STUCK_SPECTRA if self._fault == "stale_spectra" and self._spectra_taken else 1
             case Opcode.LAMP:
                 self._lamp_line(bool(argument))
             case Opcode.READ_SLOT:
@@ -89,13 +95,18 @@ class OceanUsbBackend(IBackend):  # type: ignore[misc]
             case Opcode.STATUS:
                 integration_ms = round(1000 * self._next_integration_s)
                 self._replies.append(struct.pack("<HL8xBx", self._model.pixel_count, integration_ms, HIGH_SPEED))
-            case Opcode.ACQUIRE:
+            case Opcode.ACQUIRE if self._fault != "no_spectrum":
                 self._spectra.append(self._spectrometer.expose(self._integration_s, 1))
-                self._integration_s = self._next_integration_s
+                self._spectra_taken, self._stale_left = self._spectra_taken + 1, self._stale_left - 1
+                if self._stale_left <= 0:
+                    self._integration_s = self._next_integration_s
         return len(data)
 
     def bulk_read(self, handle: int, endpoint: int, interface: int, buffer: "array[int]", timeout_ms: int) -> int:
         self._require_plugged_in()
+        if endpoint == SPECTRA and self._fault == "overflow":
+            self._fault = ""
+            raise USBError("Overflow", errno=errno.EOVERFLOW)
         if endpoint == SPECTRA and self._spectra:
             self._plant.wait(self._spectra[0] | self._plant.env.timeout(timeout_ms / 1000))
         elif not self._replies:
@@ -115,12 +126,17 @@ class OceanUsbBackend(IBackend):  # type: ignore[misc]
 
     def _initialise(self) -> None:
         self._integration_s = self._next_integration_s = self._spectrometer.detector.min_integration_s
+        self._spectra_taken = 0
         self._replies: deque[bytes] = deque()
         self._spectra: deque[Event] = deque()
         self._lamp_line(False)
 
+    @property
+    def _is_unplugged(self) -> bool:
+        return self._spectrometer.is_unplugged or self._fault == "unplugged"
+
     def _require_plugged_in(self) -> None:
-        if self._spectrometer.is_unplugged:
+        if self._is_unplugged:
             raise USBError("No such device (it may have been disconnected)", errno=errno.ENODEV)
 
 

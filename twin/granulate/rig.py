@@ -1,10 +1,8 @@
 """The granulate station's virtual hardware, put together."""
 
 from instruments.granulate.layout import TRAVEL_MM
-from instruments.interfaces import Note
 from instruments.streams import HARDWARE, Streams
 from twin.devices.lamp import VirtualLamp
-from twin.devices.operator import VirtualOperator
 from twin.devices.spectrometer import VirtualSpectrometer
 from twin.devices.stage import VirtualStage
 from twin.granulate.detectors import NIR22, VIS29
@@ -16,7 +14,6 @@ from twin.materials.catalogue import load_catalogue
 from twin.materials.library import read_library
 from twin.plant import Plant, Truth
 
-LOADING_S = 30.0  # assumed
 LAMP_SURGE = 5.0
 
 
@@ -31,7 +28,6 @@ class GranulateRig:
         self.frame = SampleFrame(plant, world, stock, streams.under("bed"), truth)
         self.lamp = VirtualLamp(plant, world.lamp, streams.generator("lamp"))
         self.stage = VirtualStage(plant, TRAVEL_MM)
-        self.operator = VirtualOperator(plant, self._load, LOADING_S)
         self.spectrometers: dict[str, VirtualSpectrometer] = {}
         # A measured scan already holds the flaws of its own optics.
         ripple_pct = 0 if stock.is_measured else world.difficulty.fibre_ripple_pct
@@ -51,6 +47,3 @@ class GranulateRig:
         for role, spectrometer in self.spectrometers.items():
             spectrometer.is_blocked = fault == f"{role}_blocked"
         self._truth("fault", {"fault": fault})
-
-    def _load(self, request: Note) -> None:
-        self.frame.load_sample(request.details["material"], request.details["lot"])

@@ -20,13 +20,13 @@ DRAUGHT = 0.06
 
 class Zone:
     def __init__(self, world: ExtruderWorld, rng: np.random.Generator) -> None:
-        self.temperature_c = world.ambient_c
+        self.temperature_c = world.ambient_c if world.start_c is None else world.start_c
         self.set_point_c = 0.0
         self.heater_has_failed = False
         self.sensor_is_broken = False
         self._world = world
         self._draught = Drift(rng, 200, 3000)
-        self._heat = self._integral = 0.0
+        self._heat = self._integral = (self.temperature_c - world.ambient_c) / FULL_POWER_RISE_K
 
     def reading(self) -> ProcessValue:
         if self.sensor_is_broken:

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from instruments.melt.layout import SENSORS
 from instruments.streams import Streams
@@ -15,6 +14,7 @@ from twin.melt.cell import RAMAN_GRID_NM, Cell
 from twin.melt.detectors import NIRQUEST512, QE65_PRO
 from twin.melt.extruder import Extruder, FeederFault
 from twin.melt.stock import Stock
+from twin.melt.transport import FlowPath
 from twin.melt.world import MeltWorld
 from twin.plant import Plant, Truth
 
@@ -23,6 +23,7 @@ class MeltRig:
     def __init__(self, plant: Plant, world: MeltWorld, streams: Streams, truth: Truth) -> None:
         self._plant = plant
         self._truth = truth
+        self._world = world
         self._stock = Stock(world, streams.under("grade"))
         self.extruder = Extruder(plant, world.extruder, self._stock, streams.under("extruder"), truth)
         self.lamp = VirtualLamp(plant, world.lamp, streams.generator("lamp"))
@@ -41,11 +42,14 @@ class MeltRig:
 
     def declare(self, blend: Iterable[str]) -> None:
         """Record what the two components are."""
-        self._truth("blend", {"materials": self._described(blend)})
+        self._truth("blend", {"materials": self._stock.described(blend)})
+
+    def empty(self) -> None:
+        self.extruder.path = FlowPath(self._world.extruder)
 
     def feed(self, shares_pct: Mapping[str, float]) -> None:
         self.extruder.recipe_pct = shares_pct
-        self._truth("feed", {"shares_pct": shares_pct, "materials": self._described(shares_pct)})
+        self._truth("feed", {"shares_pct": shares_pct, "materials": self._stock.described(shares_pct)})
 
     def inject(self, fault: str, device: str = "", by_pct: float = 0, rate_pct_h: float = 0) -> None:
         """Faults add up until `mended`. A feeder's is on the first material of the present feed."""
@@ -76,13 +80,6 @@ class MeltRig:
             case _:
                 self._mend()
         self._truth("fault", {"fault": fault, "device": device, "by_pct": by_pct, "rate_pct_h": rate_pct_h})
-
-    def _described(self, names: Iterable[str]) -> dict[str, Any]:
-        stock = self._stock
-        return {
-            name: {"grade_of": stock.base_of(name), "family": stock[name].family, **stock[name].properties}
-            for name in names
-        }
 
     def _mend(self) -> None:
         extruder = self.extruder

@@ -1,6 +1,6 @@
 """The materials that can be fed, as melts."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -63,6 +63,12 @@ class Stock:
         self._streams = streams
         self._band_spread = world.difficulty.band_spread_pct / 100
         self._melts: dict[str, Melt] = {}
+
+    def described(self, names: Iterable[str]) -> dict[str, Any]:
+        return {
+            name: {"grade_of": self.base_of(name), "family": self[name].family, **self[name].properties}
+            for name in names
+        }
 
     def base_of(self, name: str) -> str:
         return name if name in self.names else name.rpartition(FRESH_GRADE_MARK)[0]

@@ -50,6 +50,8 @@ class ExtruderWorld(Schema):
     """Standard deviation over an hour of the share in a half-and-half blend."""
     die_diameter_mm: Annotated[float, Field(ge=0.5, le=100)] = 3
     heater_lag_s: Annotated[float, Field(ge=2, le=120)] = 30
+    start_c: Annotated[float, Field(ge=-20, le=350)] | None = None
+    """Of a barrel that is still hot when the twin starts."""
     ambient_c: Annotated[float, Field(ge=-20, le=60)] = 23
 
     @model_validator(mode="after")

@@ -16,7 +16,9 @@ from scenarios.conveyor.procedures.odometer import Odometer
 from scenarios.conveyor.settings import ConveyorSettings
 from scenarios.procedure import Events, Surroundings
 
-FAULTS = ("dropped", "frozen", "black", "resized")
+FAULTS = ("dropped", "frozen", "black", "resized", "unread")
+LATE_READER_FRAMES = 8
+"""A decision or a pulse may cost a few."""
 FAULT_HOLDS_S = 1.0
 """So that a fault which comes and goes is one event."""
 USUAL_LATENCY_S = 0.03
@@ -34,6 +36,7 @@ class Lookout:
         self._record, self._events = around.record, Events(around.record)
         self.latency_s = USUAL_LATENCY_S
         self._before: Frame | None = None
+        self._is_sorting = False
         self._faults_s = dict.fromkeys(FAULTS, -math.inf)
         self.background = self._take_background(around)
         around.record("background", {"picture": self.background})
@@ -42,6 +45,10 @@ class Lookout:
     @property
     def light(self) -> float:
         return self._tracker.light
+
+    def begin_sorting(self) -> None:
+        """Frames that passed while the method was fitted were not missed."""
+        self._before, self._is_sorting = None, True
 
     def look(self) -> list[Sighting]:
         if not (frame := self._camera.newest()) or (picture := self._usable(frame)[0]) is None:
@@ -56,6 +63,8 @@ class Lookout:
             self._faults_s["dropped"] = frame.arrived_s
         if self._before and (unread := frame.number - self._before.number - 1):
             self._record("unread", {"frames": unread, "for_s": frame.arrived_s - self._before.arrived_s})
+            if unread > LATE_READER_FRAMES and self._is_sorting:
+                self._faults_s["unread"] = frame.arrived_s
         if fault := frame_fault(frame, picture, self._before, (layout.height_px, layout.width_px)):
             self._faults_s[fault] = frame.arrived_s
         for name, at_s in self._faults_s.items():

@@ -13,6 +13,7 @@ from scenarios.conveyor.procedures.lookout import Lookout
 from scenarios.conveyor.procedures.odometer import Odometer
 from scenarios.conveyor.settings import ConveyorSettings
 from scenarios.procedure import Events, Surroundings
+from scenarios.span import Span
 
 DRIVE_TURN_S = 0.02
 """About the time that asking the drive takes."""
@@ -39,15 +40,14 @@ class Sorter:
         self._events = Events(around.record)
         self._numbers = count()
 
-    def run(self, duration_s: float) -> None:
+    def run(self, span: Span) -> None:
         """Then goes on until the belt is empty."""
-        clock, layout = self._around.clock, self._settings.layout
-        start_s = clock.now_s()
-        while (elapsed_s := clock.now_s() - start_s) < duration_s:
-            self._turn(elapsed_s / duration_s)
-        end_mm = self._odometer.travel_mm() + RUN_OUT_SLACK * (layout.field_mm + layout.nozzle_mm + 3 * LONGEST_ITEM_MM)
-        while self._odometer.travel_mm() < end_mm:
-            self._turn(1)
+        self._lookout.begin_sorting()
+        layout, end_mm = self._settings.layout, math.inf
+        run_out_mm = RUN_OUT_SLACK * (layout.field_mm + layout.nozzle_mm + 3 * LONGEST_ITEM_MM)
+        while (travel_mm := self._odometer.travel_mm()) < end_mm:
+            end_mm = math.inf if span.is_running else min(end_mm, travel_mm + run_out_mm)
+            self._turn(span.fraction)
 
     def _turn(self, fraction: float) -> None:
         self._gate.poll_sensor()

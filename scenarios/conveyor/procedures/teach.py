@@ -20,7 +20,7 @@ def teach(
     shots, labels, fronts_mm = list[list[Shot]](), list[bool](), list[float]()
     for is_pet, count in zip((True, False), counts, strict=True):
         kind, is_fed = "PET items" if is_pet else "items that are not PET", False
-        text = f"Lay {count} {kind} on the belt, well apart, and say when the last has left it."
+        text = f"Have {count} {kind} ready. Confirm, and only then lay them on the belt, well apart."
         around.operator.ask(Note("load", text, {"is_pet": is_pet, "count": count}))
         while not is_fed:
             barrier.poll()

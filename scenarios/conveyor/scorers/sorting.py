@@ -38,7 +38,9 @@ def score(recorded: Recorded, settings: ConveyorSettings) -> Findings:
     if not fates:
         return Findings(metrics)
     figures: list[Figure] = [*belt_and_mistakes(recorded, settings, fates), _by_kind(fates), _trade(fates, settings)]
-    return Findings(metrics, figures)
+    kinds = {fate.kind for fate in fates}
+    by_kind = {kind: rate([fate.is_misjudged for fate in fates if fate.kind == kind]) for kind in kinds}
+    return Findings(metrics, figures, by_kind)
 
 
 def bin_metrics(fates: Sequence[Fate]) -> dict[str, Metric | None]:

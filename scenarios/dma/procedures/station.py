@@ -2,19 +2,19 @@
 
 from collections import deque
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
-from algorithms.dma.identifier import Identifier, Lesson, Verdict
-from algorithms.dma.traces import on_grid
+from algorithms.dma.identifier import Identifier, Lesson
 from instruments.errors import SampleError
-from scenarios.dma.model import lesson_of, stored
+from scenarios.dma.model import stored
+from scenarios.dma.procedures.judge import Judge
 from scenarios.dma.procedures.measuring import measure
 from scenarios.dma.settings import DmaSettings
 from scenarios.model_file import StoredModel
 from scenarios.procedure import Surroundings
+from scenarios.span import Span
 
 IDLE_S = 300.0
 
@@ -32,7 +32,7 @@ class DmaProcedures:
         self._around = around
         self._settings = settings
         self._method = method
-        self._identifier = identifier
+        self._judge = Judge(around.record, method, identifier, settings)
         self._lots = lots
 
     def teach(self) -> StoredModel:
@@ -47,41 +47,24 @@ class DmaProcedures:
 
     def load(self, model: StoredModel) -> StoredModel:
         self._around.progress("fitting", 0)
-        self._identifier.fit(lesson := lesson_of(model, self._settings.grid_c))
-        for grade in model.manifest["classes"]:
-            own = lesson.only(lesson.grades == grade)
-            band = np.quantile([on_grid(sweep, own.grid_c) for sweep in own.sweeps], (0.05, 0.5, 0.95), axis=0)
-            self._around.record(
-                "reference", {"grade": grade, "group": str(own.groups[0]), "band": band.astype(np.float32)}
-            )
-        return replace(model, manifest={**model.manifest, "method": self._method})
+        return self._judge.adopt(model)
 
-    def run(self, duration_s: float) -> None:
+    def run(self, span: Span) -> None:
         """A lot that has been begun is finished."""
         around, waiting = self._around, deque[Mapping[str, Any]]()
-        start_s = around.clock.now_s()
-        while (left_s := start_s + duration_s - around.clock.now_s()) > 1e-6:
-            around.progress("testing lots", 1 - left_s / duration_s)
+        while span.left_s() > 1e-6:
+            around.progress("testing lots", span.fraction)
             waiting += [note.details for note in around.operator.announcements() if note.kind == "delivery"]
             if waiting:
                 self._test(waiting.popleft())
             else:
-                around.clock.sleep(min(IDLE_S, left_s))
+                span.idle(IDLE_S)
 
     def _test(self, lot: Mapping[str, Any]) -> None:
-        record, answers = self._around.record, []
         try:
             for _ in range(self._settings.pellets):
-                answers += self._identifier.predict([measure(self._around, self._settings.ramp, lot)])
-                record(
-                    "decision",
-                    {"lot": lot["lot"]} | {key: getattr(answers[-1], key) for key in ("group", "grade", "score")},
-                )
-                if answers[-1].group is None:
-                    record("event", {"name": "unknown_polymer"})
-            verdict = self._identifier.judge(answers, lot["grade"])
+                self._judge.add(lot["lot"], measure(self._around, self._settings.ramp, lot))
         except SampleError as error:
-            verdict = Verdict(True, f"it could not be tested: {error}")
-        record("verdict", {**lot, **asdict(verdict)})
-        if verdict.is_held:
-            record("event", {"name": "lot_held"})
+            self._judge.conclude(lot, str(error))
+        else:
+            self._judge.conclude(lot)

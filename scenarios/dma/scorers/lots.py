@@ -1,6 +1,7 @@
 """Which lots were held, and what each pellet was taken for."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from algorithms.dma.traces import on_grid
@@ -49,7 +50,9 @@ def score(recorded: Recorded, settings: DmaSettings) -> Findings:
             if (metric := held(kind))
         ]
         figures.append(
-            Table("Lots held", "Simulated.", ["lots.bad_held"], ["Lots", "Count", "Held (95 %)"], rows, True)
+            Table(
+                "Lots held", "By what each really was.", ["lots.bad_held"], ["Lots", "Count", "Held (95 %)"], rows, True
+            )
         )
     figures += [_verdicts(verdicts)] if verdicts else []
     for kind in BAD_KINDS:
@@ -59,7 +62,16 @@ def score(recorded: Recorded, settings: DmaSettings) -> Findings:
     if flagged := [[pellet.lot, pellet.fault] for pellet in pellets if pellet.fault][:MOST_ROWS]:
         caption = "Another pellet was taken for each."
         figures.append(Table("Flagged sweeps", caption, ["sweeps.flagged", "sweep_flagged"], ["Lot", "Cause"], flagged))
-    return Findings(metrics, figures + ([_taught(references, settings.grid_c)] if references else []))
+    figures += [_taught(references, settings.grid_c)] if references else []
+    by_grade = {
+        grade: of_pellets(partial(_is_good, grade), lambda each, said: said["grade"] != each.grade)
+        for grade in references
+    }
+    return Findings(metrics, figures, by_grade)
+
+
+def _is_good(grade: str, pellet: Pellet) -> bool:
+    return pellet.kind == "good" and pellet.grade == grade
 
 
 def _truth(lot: Data) -> str:
@@ -110,7 +122,7 @@ def _taught(references: Mapping[str, Data], grid_c: Floats) -> Plot:
         Series(group, grid_c, storage, "dashed" if index >= 8 else "line")
         for index, (group, storage) in enumerate(firsts.items())
     ]
-    caption = "The median of each group's first grade, with its holder. Simulated."
+    caption = "The median of each group's first grade, with its holder."
     return Plot(
         "What was taught", caption, ["group_error"], "Temperature (°C)", "Storage stiffness (N/mm)", series, True
     )

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from instruments.errors import InstrumentError
 from instruments.interfaces import Lamp, Spectrometer, Stage
 from instruments.readings import RawSpectrum, Spectra
 from scenarios.granulate.procedures.exposure import optimal_integration_s, scan_duration_s
@@ -75,6 +76,7 @@ class Scanner:
             role: filling(duration_s, optimal_s[role], self._infos[role].min_integration_s) for role in optimal_s
         }
         readings = self._measure(exposures, moving_s=duration_s)
+        self._stage.position_mm()  # fails if the controller restarted meanwhile, which cuts the lamp in mid-scan
 
         spectrum = corrected(self.axis, self._references, readings)
         is_saturated = any(self._references[role].is_saturated(reading) for role, reading in readings.items())
@@ -98,11 +100,33 @@ class Scanner:
         return optimal_integration_s(reference.integration_s, self._peaks[role], limit_s)
 
     def _measure(self, exposures: Mapping[str, Exposure], moving_s: float = 0) -> dict[str, RawSpectrum]:
+        """If one spectrometer fails, all are tried once more, so that they still see the same pellets."""
+        readings, failures = self._try_to_measure(exposures, moving_s)
+        if failures:
+            readings, again = self._try_to_measure(exposures, moving_s)
+            if again:
+                second = "" if str(again[0]) == str(failures[0]) else f": {again[0]}"
+                raise InstrumentError(f"{failures[0]}; a second try failed too{second}")
+            self._around.recovered(f"{failures[0]}; it was measured again")
+        return readings
+
+    def _try_to_measure(
+        self, exposures: Mapping[str, Exposure], moving_s: float
+    ) -> tuple[dict[str, RawSpectrum], list[InstrumentError]]:
+        readings, failures = {}, {}
         for role, exposure in exposures.items():
-            self._spectrometers[role].start(*exposure)
+            try:
+                self._spectrometers[role].start(*exposure)
+            except InstrumentError as error:
+                failures[role] = error
         if moving_s:
             self._keep_moving(self._around.clock.now_s() + moving_s + LOOKAHEAD_S)
-        return {role: self._spectrometers[role].read() for role in exposures}
+        for role in [role for role in exposures if role not in failures]:
+            try:
+                readings[role] = self._spectrometers[role].read()
+            except InstrumentError as error:
+                failures[role] = error
+        return readings, list(failures.values())
 
     def _keep_moving(self, until_s: float) -> None:
         self._moving_until_s = max(self._moving_until_s, self._around.clock.now_s())

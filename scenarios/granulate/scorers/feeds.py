@@ -4,9 +4,8 @@ from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from instruments.granulate.layout import SENSORS
-from instruments.readings import RawSpectrum, Spectra
-from scenarios.references import Reference, axis_of, corrected
+from instruments.readings import Spectra
+from scenarios.granulate.recorded import decisions_with_scans
 from scenarios.scoring import Message, Recorded
 
 
@@ -21,7 +20,7 @@ class Feed:
 
     @property
     def shares_pct(self) -> Mapping[str, float]:
-        """Empty during a change."""
+        """Empty during a change, and while a person fills the frame."""
         return self.truth.get("shares_pct", {})
 
     @property
@@ -36,7 +35,7 @@ def feeds_of(recorded: Recorded) -> list[Feed]:
     feeds: list[Feed] = []
     for message in recorded.messages("truth/feed", "truth/change", "watch", "decision"):
         if message.topic.startswith("truth/"):
-            feeds.append(Feed(message.time_s, message.data))
+            feeds.append(Feed(message.time_s + message.data.get("settle_s", 0), message.data))
         elif feeds and message.topic == "watch":
             feeds[-1].watch = message.data
         elif feeds and message.time_s - message.data["scan_s"] >= feeds[-1].start_s - 1e-6:
@@ -51,12 +50,4 @@ def library_of(recorded: Recorded) -> Mapping[str, Any]:
 
 def spectra_at(recorded: Recorded, times_s: Container[float]) -> Iterator[Spectra]:
     """The scans behind the decisions made at these times, worked out again from the raw counts."""
-    readings = {}
-    for topic, time_s, data in recorded.messages("references", "decision", *(f"{sensor}/read" for sensor in SENSORS)):
-        if topic == "references":
-            references = {sensor: Reference(**values) for sensor, values in data.items()}
-            axis = axis_of(references)
-        elif topic != "decision":
-            readings[topic.removesuffix("/read")] = RawSpectrum(**data["result"])
-        elif time_s in times_s:
-            yield corrected(axis, references, readings)
+    return (last.spectrum() for decision, last in decisions_with_scans(recorded) if decision.time_s in times_s)

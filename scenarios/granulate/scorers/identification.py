@@ -43,7 +43,16 @@ def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
             _over_time(feeds),
             reconstruction_plot("A scan and its reconstruction", recorded, library, blend, ["error"]),
         ]
-    return Findings(metrics, figures)
+    by_material = {
+        name: rate(*zip(*own, strict=True))
+        for name in library["names"]
+        if (
+            own := [
+                (named.keys() != fed.shares_pct.keys(), fed.start_s) for fed, named in answers if name in fed.shares_pct
+            ]
+        )
+    }
+    return Findings(metrics, figures, by_material)
 
 
 def _mean_shares_pct(feed: Feed) -> Mapping[str, float]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from instruments.errors import InstrumentError
 from instruments.interfaces import Drive, Heaters, PressureGauge
+from instruments.readings import ProcessValue
 from scenarios.melt.settings import MeltSettings
 from scenarios.procedure import Surroundings
 
@@ -17,6 +18,14 @@ STALLED_BELOW, SPIN_UP_S = 0.5, 30.0
 class Trip:
     event: str
     cause: str
+
+
+def pressure_trip(reading: ProcessValue, settings: MeltSettings) -> Trip | None:
+    if reading.fault:
+        return Trip("sensor_break", f"pressure: {reading.fault}")
+    if reading.value > (limit_bar := settings.max_pressure_bar):
+        return Trip("over_pressure", f"the die is at {reading.value:.0f} bar, over the limit of {limit_bar:g}")
+    return None
 
 
 class Extrusion:
@@ -77,13 +86,9 @@ class Extrusion:
             self._around.record("trip", vars(trip))
 
     def _pressure_trip(self) -> Trip | None:
-        reading, limit_bar = self._gauge.pressure_bar(), self._settings.max_pressure_bar
+        reading = self._gauge.pressure_bar()
         self.pressure_bar = reading.value
-        if reading.fault:
-            return Trip("sensor_break", f"pressure: {reading.fault}")
-        if reading.value > limit_bar:
-            return Trip("over_pressure", f"the die is at {reading.value:.0f} bar, over the limit of {limit_bar:g}")
-        return None
+        return pressure_trip(reading, self._settings)
 
     def _temperature_trip(self, band_k: float) -> Trip | None:
         readings = dict(zip(self._settings.set_points_c, self._heaters.temperatures_c(), strict=True))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from instruments.errors import InstrumentError
 from instruments.interfaces import Note
 from scenarios.melt.procedures.extrusion import Extrusion
+from scenarios.melt.procedures.observation import Observation
 from scenarios.melt.procedures.probes import LONGEST_PART_S, Probes, Scan
 from scenarios.melt.settings import MeltSettings
 from scenarios.procedure import Surroundings
@@ -19,7 +20,7 @@ class Line:
     def __init__(self, around: Surroundings, settings: MeltSettings) -> None:
         self._around = around
         self._settings = settings
-        self.extrusion = Extrusion(around, settings)
+        self.extrusion = (Observation if settings.is_observing else Extrusion)(around, settings)
         self.probes = Probes(around, settings)
         self._is_cold = True
         self._polls = 0
@@ -34,7 +35,8 @@ class Line:
             self._is_cold = False
         self._around.operator.ask(Note("load", text, {"feed_pct": feed_pct}))
         if obstacle := self.extrusion.start():
-            raise InstrumentError(f"the extruder cannot start: {obstacle.cause}")
+            state = "is not running" if self._settings.is_observing else "cannot start"
+            raise InstrumentError(f"the extruder {state}: {obstacle.cause}")
         self.probes.switch_on()
         self.probes.wait_for_laser(self._extrude)
         self._extrude(purge_s)
@@ -58,6 +60,11 @@ class Line:
             return False
         self.probes.switch_on()
         return True
+
+    def follow(self) -> None:
+        """The laser comes back with an observed line's melt, unless its own interlock has opened meanwhile."""
+        if self._settings.is_observing and self.extrusion.trip and not self.extrusion.start():
+            self.probes.switch_on(clears_a_fault=False)
 
     def require_running(self) -> None:
         if trip := self.extrusion.trip:

@@ -29,13 +29,22 @@ class Scan:
     """One row a sensor, which is NaN if it has a fault."""
     faults: Mapping[str, str]
 
+    @classmethod
+    def of(cls, axes: Mapping[str, Floats], spectra: Mapping[str, Floats], faults: Mapping[str, str]) -> "Scan":
+        rows = {role: np.full(len(axis), np.nan) if role in faults else spectra[role] for role, axis in axes.items()}
+        return cls({role: row[None].astype(np.float32) for role, row in rows.items()}, faults)
+
+
+def parts_of(settings: MeltSettings) -> int:
+    return math.ceil(settings.scan_s / LONGEST_PART_S)
+
 
 class Probes:
     def __init__(self, around: Surroundings, settings: MeltSettings) -> None:
         self._around = around
         self._settings = settings
-        self._lamp: Lamp = around.instruments["lamp"]
-        self._laser: Laser = around.instruments["laser"]
+        self._lamp: Lamp | None = around.instruments.get("lamp")
+        self._laser: Laser | None = around.instruments.get("laser")
         self._spectrometers: dict[str, Spectrometer] = {role: around.instruments[role] for role in settings.ranges}
         self._infos = {role: spectrometer.identify() for role, spectrometer in self._spectrometers.items()}
         self.serial_numbers = {role: info.serial_number for role, info in self._infos.items()}
@@ -44,17 +53,19 @@ class Probes:
             role: pixels_within(role, axes[role], span, UNITS[role]) for role, span in settings.ranges.items()
         }
         self.axes = {role: axes[role][pixels] for role, pixels in self._pixels.items()}
-        self._parts = math.ceil(settings.scan_s / LONGEST_PART_S)
+        self._parts = parts_of(settings)
         self._part_s = settings.scan_s / self._parts
         self._exposures = {"raman": Exposure(self._part_s, 1)} if "raman" in self.axes else {}
         self._lost: dict[str, str] = {}
 
     def take_darks(self) -> None:
         """With the laser off. Leaves the lamp on, to warm up."""
-        self._lamp.switch(False)
+        if self._lamp:
+            self._lamp.switch(False)
         self._around.clock.sleep(FILAMENT_COOLING_S)
         self._references = take_darks(self._measure, self._infos, self._pixels)
-        self._lamp.switch("nir" in self.axes)
+        if self._lamp and "nir" in self.axes:
+            self._lamp.switch(True)
 
     def take_white(self) -> None:
         if "nir" in self.axes:
@@ -65,14 +76,15 @@ class Probes:
             self._exposures["nir"] = Exposure(integration_s, max(int(self._part_s / integration_s), 1))
         self._around.record("references", {role: vars(reference) for role, reference in self._references.items()})
 
-    def switch_on(self) -> None:
+    def switch_on(self, clears_a_fault: bool = True) -> None:
         """Also gives a spectrometer that was lost another chance."""
         self._lost = {}
-        if "raman" in self.axes:
+        if self._laser and "raman" in self.axes and (clears_a_fault or not self._laser.status().fault):
             self._laser.switch_on(self._settings.laser_w)
 
     def switch_off(self) -> None:
-        self._laser.switch_off()
+        if self._laser:
+            self._laser.switch_off()
 
     def wait_for_laser(self, sleep: Callable[[float], None]) -> None:
         deadline_s = self._around.clock.now_s() + LONGEST_LASER_START_S
@@ -98,14 +110,10 @@ class Probes:
             spectra[role], faults[role] = corrected(role, self._references[role], readings[role])
         if "raman" in spectra:
             self._adapt_raman(readings["raman"])
-        faults = {role: faults[role] for role in self.axes if faults[role]}
-        rows = {
-            role: np.full(len(axis), np.nan) if role in faults else spectra[role] for role, axis in self.axes.items()
-        }
-        return Scan({role: row[None].astype(np.float32) for role, row in rows.items()}, faults)
+        return Scan.of(self.axes, spectra, {role: faults[role] for role in self.axes if faults[role]})
 
     def _laser_fault(self) -> str:
-        if "raman" not in self.axes:
+        if not (self._laser and "raman" in self.axes):
             return ""
         status = self._laser.status()
         if status.fault or not status.is_on:

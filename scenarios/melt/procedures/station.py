@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 
 from algorithms.melt.estimation import Estimator
-from scenarios.melt.model import Teaching
+from scenarios.melt.model import Teaching, adopted
+from scenarios.melt.procedures.judge import Judge
 from scenarios.melt.procedures.line import Line
 from scenarios.melt.procedures.run import Monitor
 from scenarios.melt.procedures.teach import teach
 from scenarios.melt.settings import MeltSettings
-from scenarios.model_file import FITTED, StoredModel, require_same_axis
+from scenarios.model_file import StoredModel, require_same_axis
 from scenarios.procedure import Surroundings
+from scenarios.span import Span
 
 FIRST_PURGE = 2
 """Times `settle_s`, because the first feed can be far from the last calibration blend."""
@@ -38,7 +40,8 @@ class MeltProcedures:
     def teach(self) -> StoredModel:
         self._teaching = teach(self._around, self._line, self._settings, *self._lesson)
         self._line.pause()
-        model = self._fitted()
+        self._around.progress("fitting", 0)
+        model = self._teaching.fitted(self._method, self._estimator)
         self._begin_production()
         return model
 
@@ -46,19 +49,13 @@ class MeltProcedures:
         self._teaching, probes = Teaching.of(model), self._line.probes
         for sensor, axis in probes.axes.items():
             require_same_axis(model, self._teaching.calibration.axes[sensor], axis, probes.serial_numbers)
-        if model.manifest["method"] == self._method:
-            self._estimator.restore(self._teaching.calibration, model.arrays_under(FITTED))
-        else:
-            model = self._fitted()
+        self._around.progress("fitting", 0)
+        model = adopted(model, self._method, self._estimator)
         self._begin_production()
         return model
 
-    def run(self, duration_s: float) -> None:
-        self._monitor.run(duration_s)
-
-    def _fitted(self) -> StoredModel:
-        self._around.progress("fitting", 0)
-        return self._teaching.stored(self._method, self._estimator.fit(self._teaching.calibration))
+    def run(self, span: Span) -> None:
+        self._monitor.run(span)
 
     def _begin_production(self) -> None:
         # This compiles the method now, and not while the screw turns.
@@ -67,5 +64,7 @@ class MeltProcedures:
         settings = self._settings
         purge_s = max(FIRST_PURGE * settings.settle_s - LEAD_IN_SCANS * settings.scan_s, settings.settle_s)
         self._line.load("Load the first production feed.", None, purge_s)
-        self._monitor = Monitor(self._around, self._line, self._estimator, self._teaching, settings)
+        self._monitor = Monitor(
+            self._around, self._line, Judge(self._around.record, self._estimator, self._teaching, settings)
+        )
         self._monitor.lead_in(LEAD_IN_SCANS)

@@ -10,7 +10,7 @@ from scenarios.melt.model import Teaching
 from scenarios.melt.procedures.line import Line
 from scenarios.melt.procedures.probes import Scan
 from scenarios.melt.settings import MeltSettings
-from scenarios.procedure import Surroundings
+from scenarios.procedure import Surroundings, spoken_shares
 
 MOST_FAULTS_IN_A_ROW = 12
 """Enough for the Raman exposure to halve from its longest to its shortest."""
@@ -28,7 +28,7 @@ def teach(
     for done, share_pct in enumerate(shares_pct):
         around.progress("teaching", done / len(shares_pct))
         feed_pct = {name: pct for name, pct in zip(blend, (share_pct, 100 - share_pct), strict=True) if pct}
-        described = " with ".join(f"{pct:g} % {name}" for name, pct in feed_pct.items())
+        described = spoken_shares(feed_pct)
         line.load(f"Feed {described}.", feed_pct, settings.settle_s)
         for _ in range(scans):
             taken.append(_sound_scan(line, described))

@@ -4,6 +4,7 @@ from collections import Counter
 
 import numpy as np
 
+from instruments.melt.layout import FRESH_GRADE_MARK
 from instruments.readings import Bools, Floats
 from scenarios.melt.scorers.history import History, history_of
 from scenarios.melt.settings import MeltSettings
@@ -24,7 +25,11 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
         history.column("half_width_pct"),
         history.period,
     )
-    is_given, has_interval, is_clean = np.isfinite(errors), np.isfinite(errors + half_width), ~history.is_flagged
+    is_given, has_interval, is_clean = (
+        np.isfinite(errors),
+        np.isfinite(errors + half_width),
+        ~history.is_flagged & np.isfinite(errors),
+    )
     widths = np.split(half_width[has_interval], np.flatnonzero(np.diff(period[has_interval])) + 1)
     is_steady = _is_steady(history, settings)
     alarms = np.searchsorted(history.decided_s, history.events_s("blend_change", "grade_change"))
@@ -39,11 +44,26 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
     }
     figures: list[Figure] = [_blend_plot(history), _error_plot(history, errors, half_width)]
     if trips := [[f"{message.time_s:.0f}", message.data["cause"]] for message in recorded.messages("trip")]:
-        caption = "There are no estimates until the operator says that the fault is mended."
-        figures.append(Table("The screw was stopped", caption, [], ["Time (s)", "Cause"], trips[:MOST_LISTED], True))
+        title, caption = "The screw was stopped", "There are no estimates until the operator says that it is mended."
+        if settings.is_observing:
+            title, caption = "The laser was switched off", "There are no estimates until the melt flows again."
+        figures.append(Table(title, caption, [], ["Time (s)", "Cause"], trips[:MOST_LISTED], True))
     if history.is_flagged.any():
         figures.append(_flags_table(history))
-    return Findings(metrics, figures)
+    by_material = {}
+    for name in {name.partition(FRESH_GRADE_MARK)[0] for name in history.materials}:
+        own = is_given & _is_fed(history, name)
+        by_material[name] = root_mean_square(errors[own], period[own])
+    return Findings(metrics, figures, by_material)
+
+
+def _is_fed(history: History, name: str) -> Bools:
+    """For each scan. A fresh grade counts as the material that it is a grade of."""
+    is_fed = [False]
+    for step in history.steps:
+        fed = step.data.get("shares_pct")
+        is_fed.append(any(each.partition(FRESH_GRADE_MARK)[0] == name for each in fed) if fed else is_fed[-1])
+    return np.array(is_fed)[history.period]
 
 
 def _is_steady(history: History, settings: MeltSettings) -> Bools:
@@ -59,7 +79,7 @@ def _blend_plot(history: History) -> Plot:
     minutes = history.decided_s / 60
     series = [
         Series("estimate", minutes, history.share_pct, colour=5),
-        Series("in the cell", minutes, history.truth_pct, "dashed", 6),
+        Series("in the cell" if history.cell else "fed and settled", minutes, history.truth_pct, "dashed", 6),
         history.marks("blend alarm", "blend_change", history.share_pct, 1),
         history.marks("grade alarm", "grade_change", history.share_pct, 2),
     ]
@@ -75,7 +95,7 @@ def _error_plot(history: History, errors: Floats, half_width: Floats) -> Plot:
         series.append(Series("one left out", minutes, np.where(history.is_flagged, errors, np.nan), "points", 1))
     if np.isfinite(half_width).any():
         series += [Series("95 % interval", minutes, half_width, colour=7), Series("", minutes, -half_width, colour=7)]
-    caption = "Each scan's estimate less the share in the cell."
+    caption = "Each scan's estimate less the true share."
     return Plot("Errors", caption, ["coverage", "worst_error_wt_pct"], "Time (min)", "Error (wt %)", series)
 
 

@@ -23,6 +23,8 @@ class History:
     cell: Sequence[Message]
     decisions: Sequence[Message]
     events: Sequence[Message]
+    declared: Sequence[Message]
+    """On hardware, in place of `cell`: what the timeline says is fed, and how long that takes to settle."""
 
     @cached_property
     def cell_s(self) -> Floats:
@@ -39,7 +41,9 @@ class History:
 
     @cached_property
     def truth_pct(self) -> Floats:
-        """In the middle of each scan."""
+        """In the middle of each scan. NaN where it is not known."""
+        if not self.cell:
+            return self._declared_pct()
         return np.interp(self.decided_s - self.column("scan_s") / 2, self.cell_s, self.cell_pct)
 
     @cached_property
@@ -54,6 +58,14 @@ class History:
     def period(self) -> Ints:
         """For each scan, the number of the last step before it. A period is what an interval counts."""
         return np.searchsorted([step.time_s for step in self.steps], self.decided_s)
+
+    def _declared_pct(self) -> Floats:
+        known = [(np.inf, np.nan)]
+        for _, time_s, data in self.declared:
+            pct = sum(pct for name, pct in data["shares_pct"].items() if self.is_first_component(name))
+            known.append((time_s + data["settle_s"], pct if data["shares_pct"] else np.nan))
+        settled_s, pct = np.array(known)[np.searchsorted([each.time_s for each in self.declared], self.decided_s)].T
+        return np.where(self.decided_s - self.column("scan_s") >= settled_s, pct, np.nan)
 
     def is_first_component(self, name: str) -> bool:
         """Any grade of its polymer is, unless both components are of that polymer."""
@@ -93,8 +105,8 @@ def history_of(recorded: Recorded) -> History:
         materials |= message.data["materials"]
         blend = blend or list(message.data["materials"])
     steps = [message for message in recorded.messages("truth/feed", "truth/fault") if message.time_s > -1e-6]
-    cell, decisions, events = (list(recorded.messages(topic)) for topic in ("truth/cell", "decision", "event"))
-    return History(blend, materials, steps, cell, decisions, events)
+    topics = ("truth/cell", "decision", "event", "truth/declared")
+    return History(blend, materials, steps, *(list(recorded.messages(topic)) for topic in topics))
 
 
 def first_after(times_s: Floats, start_s: float, end_s: float) -> float:

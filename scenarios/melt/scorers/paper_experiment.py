@@ -8,13 +8,12 @@ import numpy as np
 from algorithms.melt.estimation import BySensor, Calibration, Estimator
 from algorithms.melt.paper import PaperModel
 from algorithms.melt.tracking import Tracker
-from instruments.readings import Bools, Ints, RawSpectrum
-from scenarios.melt.correction import corrected
+from instruments.readings import Bools, Ints
 from scenarios.melt.metrics import REGRESSORS, SOURCES
+from scenarios.melt.recorded import judged_scans
 from scenarios.melt.scorers.history import history_of
 from scenarios.melt.settings import MeltSettings
 from scenarios.procedure import Progress, Record
-from scenarios.references import Reference
 from scenarios.scoring import Recorded
 
 SCANS_OF_A_BLEND = 50
@@ -60,21 +59,12 @@ def _prediction_scans(recorded: Recorded, settings: MeltSettings) -> tuple[Ints,
         last = np.flatnonzero(history.period == index + 1)[-SCANS_OF_A_BLEND - LEAD_IN_SCANS :]
         wanted.update(last.tolist())
         scored.extend(last[history.decided_s[last] >= step.time_s + settings.settle_s][-SCANS_OF_A_BLEND:])
-    stored = next(recorded.messages("references")).data
-    references = {sensor: Reference(**fields) for sensor, fields in stored.items()}
-
-    scans, rows, readings, number = [], defaultdict(list), defaultdict[str, list[RawSpectrum]](list), 0
-    for topic, time_s, data in recorded.messages("decision", *(f"{sensor}/read" for sensor in references)):
-        if topic == "decision":
-            if number in wanted and not data["void"] and len(set(map(len, readings.values()))) == 1:
-                spectra = {sensor: corrected(sensor, references[sensor], parts) for sensor, parts in readings.items()}
-                if len(spectra) == len(references) and not any(fault for _, fault in spectra.values()):
-                    scans.append(number)
-                    for sensor, (spectrum, _) in spectra.items():
-                        rows[sensor].append(spectrum)
-            number, readings = number + 1, defaultdict(list)
-        elif time_s > 0 and number in wanted:
-            readings[topic.removesuffix("/read")].append(RawSpectrum(**data["result"]))
+    scans, rows = [], defaultdict(list)
+    for number, ((_, _, data), last_scan) in enumerate(judged_scans(recorded, settings)):
+        if number in wanted and not (data["circumstances"]["void"] or data["faults"]):
+            scans.append(number)
+            for sensor, spectrum in last_scan.scan({}).spectra.items():
+                rows[sensor].append(spectrum[0])
     return (
         np.array(scans, int),
         np.isin(scans, scored),

@@ -19,7 +19,9 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
     log += [(time_s, f"BROKEN: {data['what']}") for _, time_s, data in violations]
     rows = [[f"{time_s:.0f}", text] for time_s, text in sorted(log, key=lambda entry: entry[0])]
     caption = "As the twin saw it. Time zero is the start of production."
-    figures: list[Figure] = [Table("What was switched", caption, ["safety.left_on"], ["Time (s)", "Event"], rows)]
+    figures: list[Figure] = (
+        [Table("What was switched", caption, ["safety.left_on"], ["Time (s)", "Event"], rows)] if rows else []
+    )
 
     if readings := list(recorded.messages("heaters/temperatures_c")):
         minutes = [message.time_s / 60 for message in readings]
@@ -30,7 +32,7 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
     if readings := list(recorded.messages("pressure/pressure_bar")):
         pressures_bar = [message.data["result"]["value"] for message in readings]
         pressure = Series("", [message.time_s / 60 for message in readings], pressures_bar, "points")
-        caption = f"The screw stops above {settings.max_pressure_bar:g} bar."
+        caption = f"It trips above {settings.max_pressure_bar:g} bar."
         figures.append(
             Plot("Die pressure", caption, ["safety.trips", "over_pressure"], "Time (min)", "bar", [pressure])
         )

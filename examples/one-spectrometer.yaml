@@ -1,0 +1,1 @@
+../hil/starter/files/bench.yaml

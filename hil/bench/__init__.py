@@ -1,0 +1,1 @@
+"""What fills a station's roles, and keeping it safe."""

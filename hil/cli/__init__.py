@@ -1,0 +1,41 @@
+"""The `hil` command. It only parses and prints."""
+
+import sys
+from typing import NoReturn
+
+import typer
+
+from hil.cli import benches, models, runs, scenarios
+from hil.shadowing import refuse_if_shadowed
+
+app = typer.Typer(
+    help="Test a plastics-identification station on its digital twin, and through its real drivers.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+for group in (scenarios, benches, runs, models):
+    app.add_typer(group.app)
+
+
+def main() -> None:
+    try:
+        refuse_if_shadowed()
+    except ImportError as error:
+        _exit(error, 2)
+
+    from instruments.errors import InputError, InstrumentError, RecorderError
+
+    try:
+        app(prog_name="hil")
+    except InputError as error:
+        _exit(error, 2)
+    except (InstrumentError, RecorderError) as error:
+        _exit(error, 3)
+
+
+def _exit(error: Exception, status: int) -> NoReturn:
+    print(f"error: {error}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,28 @@
+"""Another method on a DMA recording."""
+
+from instruments.errors import InputError
+from instruments.readings import Sweep
+from scenarios.dma.procedures.judge import Judge
+from scenarios.dma.settings import DmaSettings
+from scenarios.model_file import StoredModel
+from scenarios.scoring import Message
+
+
+class DmaReplayer:
+    replaces = ("decision", "verdict", "reference", "unknown_polymer", "lot_held")
+
+    def __init__(self, model: StoredModel, judge: Judge, settings: DmaSettings) -> None:
+        if model.manifest["ramp"] != settings.ramp.model_dump():
+            raise InputError(f"the model was taught with the ramp {model.manifest['ramp']}, and the recording was not")
+        self.model = judge.adopt(model)
+        self._judge = judge
+
+    def take(self, message: Message) -> None:
+        topic, _, data = message
+        if topic == "sweep" and not data["fault"]:
+            self._sweep = Sweep(**data["sweep"])
+        elif topic == "decision":
+            self._judge.add(data["lot"], self._sweep)
+        elif topic == "verdict":
+            is_taught = data["grade"] in self.model.manifest["classes"]
+            self._judge.conclude(data, data["failure"] if is_taught else f"the model was not taught {data['grade']}")

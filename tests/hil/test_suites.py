@@ -1,0 +1,41 @@
+"""The suites that CI holds to."""
+
+import pytest
+
+import hil
+from hil.suites import built_in_suites
+
+
+@pytest.mark.parametrize("path", built_in_suites()["faults"], ids=lambda path: path.stem)
+def test_each_fault_ends_in_a_recovery_or_a_named_error(scenario, no_reports, path):
+    (result,) = hil.run(path).scenarios
+    assert (result.header["bench"], {each.status for each in result.outcomes}) == ("wire", {"pass"}), (
+        result.reason,
+        result.outcomes,
+    )
+
+
+@pytest.mark.parametrize(
+    ("change", "verdict"),
+    [
+        ({"timeline.1.wire_fault": "mended"}, "fail"),
+        ({"expect.0.error": "another error"}, "error"),
+        ({"expect.0.within_s": 0.1}, "fail"),
+        ({"expect.1": {"error": "link failed"}}, "error"),  # nothing expects the stage to be unsafe
+    ],
+)
+def test_a_check_on_an_error_can_fail(scenario, no_reports, change, verdict):
+    assert hil.run("grbl-unplugged", overrides=change).verdict == verdict
+
+
+def test_a_wire_fault_is_skipped_on_the_twin(scenario, no_reports):
+    (result,) = hil.run("obp-silent", bench="twin").scenarios
+    assert (result.outcomes[0].status, result.header["stations"][0]["skipped_steps"][0]["why"]) == (
+        "skipped",
+        "vis is not on an emulated wire",
+    )
+
+
+@pytest.mark.parametrize("path", built_in_suites()["smoke"], ids=lambda path: path.stem)
+def test_smoke_gives_the_same_verdict_on_twin_and_wire(scenario, no_reports, path):
+    assert [hil.run(path, bench=bench).verdict for bench in ("twin", "wire")] == ["pass", "pass"]
