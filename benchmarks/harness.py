@@ -85,9 +85,7 @@ def main() -> None:
                 arguments = [name, json.dumps(feed), str(duration_s), f"{folder}/{name}-{duration_s}"]
                 printed = subprocess.check_output([sys.executable, "-c", IN_A_FRESH_PROCESS, *arguments])
                 running_mb, in_all_mb = json.loads(printed)
-                print(
-                    f"{name} for {duration_s / 3600:g} h: {running_mb:.0f} MB running, {in_all_mb:.0f} MB with its report"
-                )
+                print(f"{name} for {duration_s / 3600:g} h: {running_mb:.0f} MB running, {in_all_mb:.0f} MB in all")
 
 
 if __name__ == "__main__":

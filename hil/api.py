@@ -71,7 +71,8 @@ def run(
             with _reserve(folder):
                 for scenario in scenarios:
                     results.append(_run_one(scenario, folder, audience, results))
-                    on_result(results[-1])
+                    with audience.pause(False):
+                        on_result(results[-1])
         except BaseException:
             with suppress(Exception):
                 write_outputs(RunResult(folder, results + _as_recorded(scenarios[len(results) :], folder)))

@@ -69,7 +69,10 @@ def load_scenario(document: Document, method: Method | Path | None = None, bench
             station = find_station(written.station)
         if not (section := bench.section_for(name, station)):
             raise NotOnBench(document.path, file.name, bench, name or station.name)
-        plan = _plan(document, file.seed, duration_s, f"{name}." * bool(name), written, place, method, section)
+        has_twin = not bench.is_real_time or bool(section.operator) or "virtual" in section.fills.values()
+        plan = _plan(
+            document, file.seed, duration_s, f"{name}." * bool(name), written, place, method, section, has_twin
+        )
         fits.append(Fit(plan, bench, section))
         fits[-1].require_workable()
     plans, checks, skipped = [fit.plan for fit in fits], [], {}
@@ -90,6 +93,7 @@ def _plan(
     place: tuple[str, ...],
     chosen: Method | Path | None,
     on_bench: Section,
+    has_twin: bool,
 ) -> Plan:
     station = on_bench.station
     with document.blaming(*place):
@@ -130,6 +134,7 @@ def _plan(
             [steps[index] for index in own],
             [step for step in steps if isinstance(step, BenchStep)],
             list(dict.fromkeys([next(iter(station.scorers)), *added])),
+            has_twin,
         )
         try:
             return station.resolve(plan)

@@ -57,6 +57,8 @@ class Plan:
     timeline: Sequence[Any] = ()
     bench_steps: Sequence[BenchStep] = ()
     score: Sequence[str] = ()
+    has_twin: bool = True
+    """Without one, a material need not be in the twin's catalogue."""
     data_source: str = "simulated"
     """Where the twin's figures come from, for the report."""
 

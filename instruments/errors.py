@@ -57,3 +57,9 @@ def known_name(name: object, valid: Collection[str], kind: str, *place: str | in
         if candidate.casefold() == typed.casefold():
             return candidate
     raise InvalidValue(f"unknown {kind} '{typed[:100]}'{nearest_hint(typed, valid)}", *place)
+
+
+def with_own_names(valid: Collection[str], own: Iterable[str]) -> list[str]:
+    """A user's names join the valid ones, unless they only spell one of them differently."""
+    by_folded = {name.strip().casefold(): name.strip() for name in own} | {name.casefold(): name for name in valid}
+    return list(by_folded.values())

@@ -16,7 +16,7 @@ from hil.bench.drivers import find_driver
 from hil.bench.file import Bench, Section
 from hil.bench.left_on import Mark, marks
 from hil.bench.ports import RealPorts, WirePorts
-from hil.bench.safe_stop import Problems, safe_stop
+from hil.bench.safe_stop import TURN_S, Problems, safe_stop
 from hil.bench.timebases import RealTime, Timebase, Waits
 from hil.station import Twin
 from instruments.binding import Opener
@@ -213,7 +213,8 @@ class Rig:
             opener = how[devices[role].kind.name]
             assert isinstance(opener, Opener)
             instrument = opener.open(binding, ports, wanted.prefix + role)
-            self._cleanup.callback(getattr(instrument, "disconnect", lambda: None))
+            if hasattr(instrument, "disconnect"):
+                self._cleanup.callback(_disconnect, instrument, devices[role].lock or threading.RLock())
             return instrument
 
         controllable: list[Device] = []
@@ -236,6 +237,15 @@ def unconfirmed(problems: Problems) -> list[str]:
 
 def named(device: Device, problem: str) -> str:
     return problem if problem.startswith(device.role) else f"{device.role}: {problem}"
+
+
+def _disconnect(instrument: Any, lock: Any) -> None:
+    """Not under a call that has yet to return, which could crash the process before its reports are written."""
+    if lock.acquire(timeout=TURN_S):
+        try:
+            instrument.disconnect()
+        finally:
+            lock.release()
 
 
 def _itself(value: Any) -> Any:

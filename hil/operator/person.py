@@ -14,8 +14,8 @@ POLL_S = 0.05
 CONFIRMATIONS = ("", "y", "yes", "ok", "done")
 COMMANDS = "'sample LABEL' marks a grab sample, 'mended' says that a fault is mended, and 'stop' ends the run."
 
-Pause = Callable[[], AbstractContextManager[None]]
-"""Takes a live view off the terminal for a while."""
+Pause = Callable[[bool], AbstractContextManager[object]]
+"""Takes a live view off the terminal for a while. It is told whether a line has just been typed."""
 
 
 def has_terminal() -> bool:
@@ -47,7 +47,7 @@ class Terminal:
             reader.join()
 
     def prompt(self, text: str) -> None:
-        with self._one_prompt, self._pause():
+        with self._one_prompt, self._pause(False):
             self._answers = answers = SimpleQueue[bool]()
             try:
                 _say(f"\a>>> {text} [Enter when done] ", end="")
@@ -76,7 +76,7 @@ class Terminal:
         if (answers := self._answers) and line.casefold() in CONFIRMATIONS:
             answers.put(True)
         else:
-            with self._pause():
+            with self._pause(True):
                 _say(self._obey(line))
 
 

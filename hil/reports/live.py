@@ -37,6 +37,7 @@ DECIDED = (
     "void",
     "faults",
 )
+CURSOR_UP = "\x1b[A"
 STYLES = {"ok": "green", "failing": "red"}
 
 
@@ -72,7 +73,10 @@ class LiveView:
                 print(f"{activity}: {fraction:.0%}", file=sys.stderr, flush=True)
 
     @contextmanager
-    def paused(self) -> Iterator[None]:
+    def paused(self, is_after_enter: bool) -> Iterator[None]:
+        if is_after_enter and self._live:
+            with suppress(OSError):  # the key's echo has moved the cursor off the view
+                self._console.file.write(CURSOR_UP)
         self._pause_by(1)
         try:
             yield
@@ -144,7 +148,7 @@ def _spoken(topic: str, data: Mapping[str, Any]) -> str:
         return str(data["name"])
     match data.get("result"):
         case RawSpectrum(counts, integration_s, averages):
-            levels = np.array([part.mean() for part in np.array_split(counts, BAR_COUNT)])
+            levels = np.array([part.mean() for part in np.array_split(counts, BAR_COUNT)]) - counts.min()
             bars = "".join(BARS[int(level)] for level in (len(BARS) - 0.01) * levels / max(levels.max(), 1))
             return f"{bars}  peak {counts.max()} counts, {averages} x {shown(integration_s)} s"
         case LaserStatus(is_on, power_w, fault):

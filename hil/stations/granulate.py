@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from statistics import median
 from typing import TYPE_CHECKING
 
 from hil.station import Demand, Plan, Procedures, Role, Scorer, Station, Use, lazily, score_in
 from hil.stations.granulate_script import GranulateScript
 from instruments import kinds
-from instruments.errors import InvalidValue
+from instruments.errors import InvalidValue, with_own_names
 from instruments.granulate.layout import EMPTY_FRAME, FRAME_SIDE_MM, SENSORS, TRAVEL_MM
 from instruments.manual import ManualLamp, ManualStage, Prompt
 from scenarios.granulate import metrics
@@ -34,6 +35,11 @@ def _resolve(plan: Plan) -> Plan:
     else:
         catalogue = load_catalogue(world.materials)
         available, standard = list(catalogue), [name for name, recipe in catalogue.items() if recipe.standard]
+
+    if not plan.has_twin:
+        available = with_own_names(
+            available, plan.model.manifest["classes"] if plan.model else plan.teach.samples or ()
+        )
 
     if plan.model:
         taught, ranges_nm = plan.model.manifest["classes"], plan.model.manifest["ranges_nm"]
@@ -81,12 +87,14 @@ def _procedures(around: Surroundings, plan: Plan) -> Procedures:
     from scenarios.granulate.procedures.teach import Sample
 
     teach, samples = plan.teach or Teach(), []
-    if teach.samples and plan.world.library:
+    if teach.samples and plan.world.library and plan.has_twin:
         library = read_library(plan.world.library)
         samples = [Sample(name, min(len(library.taught_rows(name)), teach.scans), 1.0) for name in teach.samples]
     elif teach.samples:
         recipes = load_catalogue(plan.world.materials)
-        samples = [Sample(name, min(teach.lots, teach.scans), recipes[name].layer_kg_m2) for name in teach.samples]
+        layers_kg_m2 = {name: recipe.layer_kg_m2 for name, recipe in recipes.items()}
+        usual_kg_m2, lots = median(layers_kg_m2.values()), min(teach.lots, teach.scans)
+        samples = [Sample(name, lots, layers_kg_m2.get(name, usual_kg_m2)) for name in teach.samples]
     samples += [Sample(EMPTY_FRAME, 1, 1.0)] * teach.empty_frame
     analyser = _analyser(plan, plan.method.name, lambda fraction: around.progress("training the network", fraction))
     return GranulateProcedures(around, plan.settings, plan.method.name, analyser, samples, teach.scans)

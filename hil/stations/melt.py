@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
 from hil.station import Demand, Plan, Procedures, Role, Scorer, Station, Use, lazily, score_in
-from hil.stations.melt_script import MeltScript
+from hil.stations.melt_script import MeltScript, blend_of
 from instruments import kinds
-from instruments.errors import InvalidValue
+from instruments.errors import InvalidValue, with_own_names
 from instruments.manual import ManualLamp
 from instruments.melt.layout import SENSORS
 from scenarios.melt import metrics
@@ -29,18 +29,20 @@ def _resolve(plan: Plan) -> Plan:
     if world.library:
         source = f"measured NIR reflectance of solids from {world.library.name}, in a simulated melt without Raman"
         plan = replace(plan, settings=_within(read_library(world.library), plan.settings), data_source=source)
-    _require_time_to_settle(world, plan.settings)
+    if plan.has_twin:
+        _require_time_to_settle(world, plan.settings)
     stock = Stock(world, plan.streams)
+    names = stock.names if plan.has_twin else with_own_names(stock.names, blend_of(plan))
 
     if plan.model:
-        blend, ranges = distinct(plan.model.manifest["classes"], stock.names, "model"), plan.model.manifest["ranges"]
+        blend, ranges = distinct(plan.model.manifest["classes"], names, "model"), plan.model.manifest["ranges"]
         if {sensor: tuple(span) for sensor, span in ranges.items()} != plan.settings.ranges:
             raise InvalidValue(f"the model was taught on the ranges {ranges}, not on {plan.settings.ranges}", "model")
     else:
-        blend = distinct(plan.teach.blend, stock.names, "teach", "blend")
+        blend = distinct(plan.teach.blend, names, "teach", "blend")
         _require_molten(blend, stock, plan.settings, "teach", "blend")
         plan = replace(plan, teach=plan.teach.model_copy(update={"blend": tuple(blend)}))
-    steps = expanded(plan.timeline, blend, stock.names, plan.duration_s, plan.streams)
+    steps = expanded(plan.timeline, blend, names, plan.duration_s, plan.streams)
     for index, step in steps:
         _require_molten(map(stock.base_of, step.feed or ()), stock, plan.settings, "timeline", index)
     return replace(plan, timeline=[step for _, step in steps])
@@ -71,7 +73,7 @@ def _require_time_to_settle(world: MeltWorld, settings: MeltSettings) -> None:
 def _require_molten(names: Iterable[str], stock: Stock, settings: MeltSettings, *place: str | int) -> None:
     """The interlock guards the set points, so these must suit the material."""
     coldest_c = min(settings.set_points_c.values()) - settings.temperature_band_k
-    for name in names:
+    for name in (name for name in names if name in stock.names):
         if (solid_c := stock[name].rheology.solid_below_c) > coldest_c:
             least_c = solid_c + settings.temperature_band_k
             cause = f"{name} is solid below {solid_c:g} °C; set settings.barrel_c and cell_c to {least_c:g} or more"

@@ -1,6 +1,7 @@
 """The melt station's timeline, as the operator knows it."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Any
 
 from hil.station import Plan, Script
 from instruments.interfaces import MENDED, Note
@@ -30,11 +31,12 @@ class MeltScript(Script):
 
     def completed(self, request: Note) -> Note:
         if request.kind == "empty":
-            self.declare("blend", {"materials": self._stock.described(blend_of(self.plan))})
+            self.declare("blend", {"materials": self._described(blend_of(self.plan))})
         if request.kind != "load" or request.details["feed_pct"]:
             return request
         first_pct = self.plan.timeline[0].feed
-        return Note("load", f"Feed {spoken_shares(first_pct)}, for production.", {"feed_pct": first_pct})
+        text = "Check that melt flows." if self.plan.settings.is_observing else f"Feed {spoken_shares(first_pct)}."
+        return Note("load", text, {"feed_pct": first_pct})
 
     def prompt(self, step: MeltStep) -> str | None:
         if step.feed:
@@ -50,8 +52,9 @@ class MeltScript(Script):
         was_starved = self._is_starved
         self._is_starved = step.fault == "starved_feed" or (was_starved and step.fault != "mended")
         if step.feed:
-            self._feed_pct = step.feed
-            self.declare("feed", {"shares_pct": step.feed, "materials": self._stock.described(step.feed)})
+            # An observed line runs what its owner has chosen. Its first feed is only for the twin.
+            self._feed_pct = {} if self.plan.settings.is_observing and step is self.plan.timeline[0] else step.feed
+            self.declare("feed", {"shares_pct": step.feed, "materials": self._described(step.feed)})
         else:
             self.declare("fault", {"fault": step.fault})
         if (step.feed or was_starved) and not self._is_starved:
@@ -60,3 +63,7 @@ class MeltScript(Script):
             self.declare("declared", {"shares_pct": self._feed_pct, "settle_s": settle_s})
         if step.fault == "mended":
             yield MENDED
+
+    def _described(self, names: Collection[str]) -> dict[str, Any]:
+        known = self._stock.described(name for name in names if self._stock.base_of(name) in self._stock.names)
+        return {name: known.get(name) or {"grade_of": name, "family": name} for name in names}

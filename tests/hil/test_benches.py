@@ -103,6 +103,17 @@ def test_a_twin_taught_network_meets_a_real_camera_only_when_it_is_named(scenari
     assert hil.check("conveyor-smoke", bench="bench.yaml", overrides=["method=default"])
 
 
+def test_without_a_twin_a_material_may_have_any_name(scenario):
+    Path("granulate.yaml").write_text(granulate())
+    Path("melt.yaml").write_text(melt())
+    own = ["teach.samples=[our regrind, pe-white]", "timeline=[{at_s: 0, feed: {Our Regrind: 100}}]"]
+    assert hil.check(scenario, bench="granulate.yaml", overrides=own)
+    assert hil.check("melt-smoke", bench="melt.yaml", overrides=["teach.blend=[ours, theirs]", "timeline=[]"])
+    for bench, overrides in (("twin", own), ("granulate.yaml", [*own, "timeline.0.feed={our regind: 100}"])):
+        with pytest.raises(hil.InputError, match="unknown material"):
+            hil.check(scenario, bench=bench, overrides=overrides)
+
+
 def test_the_starter_bench_is_rehearsed_on_the_wire(scenario, no_reports):
     Path("bench.yaml").write_text((EXAMPLES / "one-spectrometer.yaml").read_text() + "base: wire")
     (result,) = hil.run(

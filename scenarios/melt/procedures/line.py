@@ -33,6 +33,7 @@ class Line:
             self.extrusion.heat_up()
             self.probes.take_white()
             self._is_cold = False
+            self._around.progress("purging", 0)
         self._around.operator.ask(Note("load", text, {"feed_pct": feed_pct}))
         if obstacle := self.extrusion.start():
             state = "is not running" if self._settings.is_observing else "cannot start"
