@@ -135,7 +135,7 @@ def _loaded(
 ) -> list[Scenario | NotOnBench]:
     chosen, loaded = None if method is None else parse_method(method), dict[str, Scenario | NotOnBench]()
     for path in find_files(targets):
-        if is_bench(Document(path)) and path not in map(Path, targets):
+        if path.parent in map(Path, targets) and is_bench(Document(path)):
             continue  # it lies in a folder of scenarios
         document = read_document(path, overrides, seed)
         try:

@@ -59,8 +59,8 @@ class LabTable:
         return rows
 
     def _columns(self, materials: Collection[str]) -> dict[int, str]:
-        by_key = {name.casefold(): name for name in materials}
-        columns = {index: by_key[name] for index, name in self._names.items() if name in by_key}
+        by_key = {_squeezed(name): name for name in materials}
+        columns = {index: by_key[key] for index, name in self._names.items() if (key := _squeezed(name)) in by_key}
         self._header.require_distinct(self.path, list(columns.values()))
         return columns
 
@@ -72,6 +72,10 @@ class LabTable:
 def _key(heading: str) -> str:
     heading = heading.strip().casefold()
     return "time_s" if re.fullmatch(r"time\s*[(\[]s[)\]]", heading) else _UNIT.sub("", heading)
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())
 
 
 def _keys(cells: list[str]) -> set[str]:

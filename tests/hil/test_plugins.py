@@ -50,6 +50,13 @@ def test_a_new_project_passes_as_its_workflow_runs_it(scenario, command, monkeyp
     assert list(Path("runs").glob("*/report.html"))
 
 
+def test_the_manuals_tests_pass(scenario):
+    blocks = (EXAMPLE.parents[1] / "docs" / "pytest.md").read_text().split("```python\n")[1:]
+    Path("test_manual.py").write_text("\n".join(block.split("```")[0] for block in blocks))
+    status, output = python("pytest", "test_manual.py")
+    assert (status, "2 passed" in output) == (0, True), output
+
+
 def test_the_plugin_reports_a_failed_check_and_skips_what_the_bench_lacks(scenario):
     Path("bench.yaml").write_text("base: wire\nstation: granulate\nroles: {vis: absent}")
     scenario.write_text(scenario.read_text().replace("max: 0.1", "min: 2"))
