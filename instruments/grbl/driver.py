@@ -86,11 +86,11 @@ class GrblController:
             self._work_offset_mm = status.vector("WCO") or self._work_offset_mm
             machine_mm, work_mm = status.vector("MPos"), status.vector("WPos")
         except ValueError:
-            self._channel.fail(f"garbled status {status.line()}")
+            self._channel.fail(f"garbled status {status.line()!a}")
         if work_mm and self._work_offset_mm:
             machine_mm = (work_mm[0] + self._work_offset_mm[0], work_mm[1] + self._work_offset_mm[1])
         if machine_mm is None:
-            self._channel.fail(f"no machine position in {status.line()}; set $10=1")
+            self._channel.fail(f"no machine position in {status.line()!a}; set $10=1")
         return machine_mm[0] - zero_mm[0], machine_mm[1] - zero_mm[1]
 
     def cut(self) -> None:

@@ -13,6 +13,8 @@ WITNESS_TOLERANCE = 0.25
 """The value may move between the two reads. Swapped words are wrong by orders of magnitude."""
 WITNESS_SLACK = 2.0
 """In the value's unit, for noise about zero."""
+WITNESS_TRIES = 3
+"""A pressure can jump between two reads, but swapped words stay swapped."""
 
 
 class ModbusController:
@@ -21,7 +23,7 @@ class ModbusController:
         self._address = device, unit
         self._registers = registers
 
-    def reading(self) -> ProcessValue:
+    def reading(self, tries: int = WITNESS_TRIES) -> ProcessValue:
         client, registers = self._client, self._registers
         witness = None if registers.witness is None else client.read_words(*self._address, registers.witness)[0]
         value = client.read(*self._address, registers.value)
@@ -31,6 +33,8 @@ class ModbusController:
             if bit is not None and status >> bit & 1:
                 return ProcessValue(math.nan, fault)
         if not math.isfinite(value) or (witness is not None and not _agrees(value, witness)):
+            if tries > 1:
+                return self.reading(tries - 1)
             raise InstrumentError(
                 f"{client.name(*self._address)}: register {registers.value.address} reads {value:.4g}"
                 + (f", but register {registers.witness} reads {witness}" if witness is not None else "")

@@ -82,8 +82,14 @@ def test_a_broken_sensor_gives_no_number():
     ("integer", "swapped"), [("08 34", "00 00 43 52"), ("08 37", "4C CD 43 52"), ("00 0F", "00 00 3F C0")]
 )
 def test_swapped_words_are_named(integer, swapped):
+    wrong = (READ_INTEGER[0], rtu(f"01 03 02 {integer}")), (READ_FLOAT[0], rtu(f"01 03 04 {swapped}")), READ_STATUS
     with pytest.raises(InstrumentError, match="word order"):
-        reading((READ_INTEGER[0], rtu(f"01 03 02 {integer}")), (READ_FLOAT[0], rtu(f"01 03 04 {swapped}")), READ_STATUS)
+        reading(*wrong * 3)
+
+
+def test_a_value_that_jumps_between_the_two_reads_is_read_again():
+    jumped = (READ_INTEGER[0], rtu("01 03 02 03 E8")), READ_FLOAT, READ_STATUS
+    assert reading(*jumped, READ_INTEGER, READ_FLOAT, READ_STATUS).value == 210
 
 
 def test_a_late_reply_never_passes_for_the_next_one():

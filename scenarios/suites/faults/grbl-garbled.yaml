@@ -10,7 +10,7 @@ timeline:
   - {at_s: 0, feed: {PE-white: 100}}
   - {at_s: 30, wire_fault: garbled, device: stage}
 expect:
-  - {error: "stage ... no reply", after_s: 30, within_s: 30}
+  - {error: "stage ... garbled status", after_s: 30, within_s: 30}
   - {error: "stage is not confirmed safe"}
   - {error: "lamp is not confirmed safe"}
   - {metric: error, max: 0}
