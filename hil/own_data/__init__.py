@@ -1,0 +1,1 @@
+"""Training on the measurements of a user, and applying the model."""
