@@ -1,0 +1,1 @@
+"""Estimators for measurements that a user brings."""
