@@ -2,7 +2,6 @@
 
 import csv
 import logging
-import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
@@ -18,11 +17,11 @@ from hil.folders import recordings_of
 from hil.recording.reader import Recording, StationRecording
 from hil.station import Station, find_station
 from instruments.errors import InputError, RecorderError
+from instruments.files.cells import to_cell
 from scenarios.recorded import Row
 
 TABLES = {"decision": "decisions", "verdict": "verdicts", "event": "events", "sample": "samples", "trip": "trips"}
 PROCESS_VALUES = ("temperatures_c", "pressure_bar", "status")
-FORMULA_MARKS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def export(
@@ -78,8 +77,8 @@ def _table(path: Path, rows: Callable[[], Iterable[Mapping[str, Any]]]) -> Itera
     """Goes through the rows twice, to find the columns without holding them all."""
     if columns := list({key: None for row in rows() for key in row}):
         with path.open("w", newline="", encoding="utf-8-sig") as file:
-            csv.writer(file).writerow(map(_cell, columns))
-            csv.writer(file).writerows([_cell(row.get(key)) for key in columns] for row in rows())
+            csv.writer(file).writerow(map(to_cell, columns))
+            csv.writer(file).writerows([to_cell(row.get(key)) for key in columns] for row in rows())
         yield path
 
 
@@ -94,12 +93,12 @@ def _wide_tables(folder: Path, prefix: str, rows: Iterable[Row], joined: Sequenc
                 paths.append(folder / f"{prefix}{row.sensor}.csv")
                 files[row.sensor] = opened.enter_context(paths[-1].open("w", newline="", encoding="utf-8-sig"))
                 axis = (f"{point:.7g}" for point in row.axis)
-                csv.writer(files[row.sensor]).writerow(["id", "time_s", "sample", *map(_cell, materials), *axis])
+                csv.writer(files[row.sensor]).writerow(["id", "time_s", "sample", *map(to_cell, materials), *axis])
             within = np.flatnonzero((starts_s <= row.time_s) & (row.time_s <= ends_s))
             own = joined[within[0]] if len(within) else None
             labels = [f"t{row.time_s:.3f}", row.time_s, own.sample if own else row.sample]
             labels += [own and own.row.shares_pct.get(name) for name in materials]
-            csv.writer(files[row.sensor], lineterminator=",").writerow(map(_cell, labels))
+            csv.writer(files[row.sensor], lineterminator=",").writerow(map(to_cell, labels))
             files[row.sensor].write(",".join(["%.7g"] * len(row.values)) % tuple(row.values.tolist()) + "\r\n")
     return paths
 
@@ -115,11 +114,3 @@ def _flat(value: Any, key: str) -> dict[str, Any]:
         return {} if value is None else {key: value}
     entries = value.items() if isinstance(value, dict) else enumerate(value, start=1)
     return {name: each for step, inner in entries for name, each in _flat(inner, f"{key}.{step}".lstrip(".")).items()}
-
-
-def _cell(value: Any) -> str:
-    """A spreadsheet must not take a user's text for a formula."""
-    if isinstance(value, float):
-        return f"{value:.10g}" if math.isfinite(value) else ""
-    text = "" if value is None else str(value)
-    return f"'{text}" if isinstance(value, str) and text.startswith(FORMULA_MARKS) else text

@@ -1,17 +1,17 @@
 """The driver `dma-folder` in a bench file."""
 
-from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
 from instruments.binding import Binding, Driver, Opener, Ports
 from instruments.dma.driver import WatchedFolderTester
-from instruments.files.schema import Positive, anchored
+from instruments.files.schema import Positive
+from instruments.files.watched_folder import FolderAddress
 
 
 class FolderBinding(Binding):
-    address: Annotated[str, AfterValidator(lambda typed, info: str(anchored(Path(typed), info).absolute()))]
+    address: FolderAddress
     shape_mm: Positive = 10
     """The stiffness in N/mm for each MPa of an exported modulus."""
     quiet_s: Annotated[float, Field(ge=10, le=3600)] = 90

@@ -9,15 +9,13 @@ from instruments.clock import Clock
 from instruments.dma.ramp import Ramp
 from instruments.errors import InputError, InstrumentError, SampleError
 from instruments.files.dma_export import read_sweep, without_footer
+from instruments.files.watched_folder import WatchedFolder, state_of
 from instruments.interfaces import Note, Operator
 from instruments.readings import Floats, Sweep
 
 POLL_S = 5.0
 SUFFIXES = (".txt", ".csv", ".tsv", ".dat", ".asc", ".xls", ".xlsx")
 TAIL_BYTES = 4096
-
-State = tuple[int, int] | None
-"""A file's size and time, if it is there."""
 
 
 class WatchedFolderTester:
@@ -26,24 +24,23 @@ class WatchedFolderTester:
     def __init__(
         self, folder: Path, operator: Operator, clock: Clock, shape_mm: float, quiet_s: float, wait_s: float
     ) -> None:
-        self._folder = folder
+        self._folder = WatchedFolder(folder, "tester", clock, POLL_S, quiet_s, wait_s, _is_export)
         self._operator = operator
-        self._clock = clock
-        self._shape_mm, self._quiet_s, self._wait_s = shape_mm, quiet_s, wait_s
+        self._shape_mm = shape_mm
         self._last: Path | None = None
         self._last_storage_n_mm: Floats = np.zeros(0)
         self._is_running = False
 
     def identify(self) -> str:
-        self._names()
+        self._folder.names()
         return "a DMA that exports to a watched folder"
 
     def start(self, ramp: Ramp) -> None:
-        self._known, self._last_state = self._names(), self._last and _state(self._last)
+        self._known, self._last_state = self._folder.names(), self._last and state_of(self._last)
         self._is_running = True
         text = (
             f"Mould the pellet, and sweep it from {ramp.start_c} to {ramp.end_c} °C at {ramp.rate_k_min:g} K/min and "
-            f"{ramp.frequency_hz:g} Hz. Export it as text to {self._folder}, under a new name."
+            f"{ramp.frequency_hz:g} Hz. Export it as text to {self._folder.path}, under a new name."
         )
         self._operator.ask(Note("sweep", text, ramp.model_dump()))
 
@@ -52,8 +49,8 @@ class WatchedFolderTester:
         if not self._is_running:
             return None
         while True:
-            before, self._last = self._last, self._new_file()
-            self._follow(self._last)
+            before, self._last = self._last, self._folder.wait_for(self._new_file)
+            self._folder.follow(self._last, _has_footer)
             try:
                 sweep = read_sweep(self._last, self._shape_mm)
             except InputError as error:
@@ -63,50 +60,23 @@ class WatchedFolderTester:
             if before != self._last or not np.array_equal(sweep.storage_n_mm, self._last_storage_n_mm, equal_nan=True):
                 self._is_running, self._last_storage_n_mm = False, sweep.storage_n_mm
                 return sweep
-            self._last_state = _state(self._last)
+            self._last_state = state_of(self._last)
 
     def stop(self) -> None:
         if self._is_running:
             self._operator.ask(Note("stop", "Stop the tester, and switch its heater off.", {}))
             self._is_running = False
 
-    def _new_file(self) -> Path:
-        deadline_s = self._clock.now_s() + self._wait_s
-        while self._clock.now_s() < deadline_s:
-            if len(new := sorted(self._names() - self._known)) > 1:
-                raise InstrumentError(f"tester ({self._folder}): {new[0]} and {new[1]} both appeared for one pellet")
-            if new:
-                return self._folder / new[0]
-            if self._last and _state(self._last) not in (None, self._last_state):
-                return self._last
-            self._clock.sleep(POLL_S)
-        raise InstrumentError(f"tester ({self._folder}): no export appeared within {self._wait_s:g} s")
-
-    def _follow(self, path: Path) -> None:
-        start_s = changed_s = self._clock.now_s()
-        state = _state(path)
-        while (now_s := self._clock.now_s()) < start_s + self._wait_s:
-            if now_s - changed_s >= self._quiet_s or (now_s > changed_s and _has_footer(path)):
-                return
-            self._clock.sleep(POLL_S)
-            if state != (state := _state(path)):
-                changed_s = self._clock.now_s()
-        raise InstrumentError(f"tester ({path}): the export was still growing after {self._wait_s:g} s")
-
-    def _names(self) -> set[str]:
-        try:
-            names = os.listdir(self._folder)  # noqa: PTH208 (a Path for each of thousands of files is slow)
-        except OSError as error:
-            raise InstrumentError(f"tester ({self._folder}): {error.strerror}") from error
-        return {name for name in names if name.casefold().endswith(SUFFIXES) and not name.startswith((".", "~"))}
+    def _new_file(self) -> Path | None:
+        if len(new := sorted(self._folder.names() - self._known)) > 1:
+            raise InstrumentError(f"tester ({self._folder.path}): {new[0]} and {new[1]} both appeared for one pellet")
+        if new:
+            return self._folder.path / new[0]
+        return self._last if self._last and state_of(self._last) not in (None, self._last_state) else None
 
 
-def _state(path: Path) -> State:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_size, status.st_mtime_ns
+def _is_export(name: str) -> bool:
+    return name.casefold().endswith(SUFFIXES)
 
 
 def _has_footer(path: Path) -> bool:

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -11,6 +12,7 @@ from typing import NamedTuple
 from instruments.errors import InputError
 
 MAX_ROWS_ABOVE_HEADER = 50
+HEAD_CHARACTERS = 2 * 10**6
 SEPARATORS = "\t;,|"
 BLANKS = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none", "-"})
 
@@ -29,14 +31,13 @@ class Header(NamedTuple):
         return names
 
     def require_distinct(self, path: Path, names: Sequence[object]) -> None:
-        if len(set(names)) < len(names):
-            twice = next(name for name in names if names.count(name) > 1)
+        for twice in (name for name, count in Counter(names).items() if count > 1):
             raise InputError(f"{path}:{self.line}: there are two columns headed '{twice}'")
 
 
 def find_header(path: Path, text: str, is_header: Callable[[list[str]], bool]) -> Header | None:
     """The first row that some separator splits into cells that pass. The empty ones are not shown to the test."""
-    top = islice(io.StringIO(text[: 2 * 10**6], newline=None), MAX_ROWS_ABOVE_HEADER)
+    top = islice(io.StringIO(text[:HEAD_CHARACTERS], newline=None), MAX_ROWS_ABOVE_HEADER)
     for line, row in enumerate(top, start=1):
         for separator in [mark for mark in SEPARATORS if mark in row] or ["\t"]:
             for _, cells in _rows(path, row, separator):

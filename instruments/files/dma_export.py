@@ -13,8 +13,6 @@ from instruments.files.text import read_text
 from instruments.readings import Floats, Sweep
 
 MAX_MEGABYTES = 20
-ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252", "latin_1"]
-"""Among all encodings, a lone °C in a sea of numbers is taken for a Chinese character."""
 STEADY_FREQUENCY = 1.05
 NAMES = {
     "temperature": r"(?-i:T)|ts|(sample)?temp(erature)?",
@@ -34,7 +32,7 @@ def read_sweep(path: Path, shape_mm: float) -> Sweep:
     """A modulus times `shape_mm` is a stiffness. A last line that was cut short is left out."""
     if path.suffix.casefold().startswith(".xls"):
         raise InputError(f"{path}: a workbook cannot be followed as it grows; export the sweep as text")
-    text = _with_tabs(without_footer(read_text(path, MAX_MEGABYTES, ENCODINGS))[0])
+    text = _with_tabs(without_footer(read_text(path, MAX_MEGABYTES))[0])
     if not (header := find_header(path, text, lambda cells: len(cells) > 2 and "storage" in map(_quantity, cells))):
         raise InputError(f"{path}:1: found no header with a storage modulus or stiffness, such as E' or E_stor")
     columns = {

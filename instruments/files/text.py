@@ -1,10 +1,17 @@
 """Reading a user's text file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TextIO
 
 import charset_normalizer
 
 from instruments.errors import InputError, InvalidValue, nearest_hint
+
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
+"""Among all encodings, a lone °C or ü in a sea of numbers is taken for a Chinese character."""
+PIECE_BYTES = 2**20
 
 
 def existing_file(path: Path) -> Path:
@@ -17,15 +24,40 @@ def existing_file(path: Path) -> Path:
     raise InvalidValue(f"no such file '{path}'{nearest_hint(path.name, siblings)}")
 
 
-def read_text(path: Path, max_megabytes: int, encodings: list[str] | None = None) -> str:
+@contextmanager
+def reading(path: Path, max_megabytes: int) -> Iterator[None]:
+    """Around any read of a user's file."""
     try:
         if existing_file(path).stat().st_size > max_megabytes * 10**6:
             raise InputError(f"{path}: the file is larger than the limit of {max_megabytes} MB")
-        text = charset_normalizer.from_path(path, cp_isolation=encodings).best()
+        yield
     except InvalidValue as error:
         raise InputError(str(error)) from error
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
-    if text is None:
-        raise InputError(f"{path}: this is not a text file")
-    return str(text)
+    except UnicodeError as error:
+        raise InputError(f"{path}: the text changes its encoding part of the way through; save it as UTF-8") from error
+
+
+def read_text(path: Path, max_megabytes: int, encodings: list[str] = ENCODINGS) -> str:
+    with reading(path, max_megabytes):
+        return str(_decoded(path, path.read_bytes(), encodings))
+
+
+@contextmanager
+def open_text(path: Path, max_megabytes: int) -> Iterator[TextIO]:
+    """For a file that is too large to hold. Its first piece that is not ASCII tells the encoding."""
+    with reading(path, max_megabytes):
+        with path.open("rb") as file:
+            piece = next((each for each in iter(lambda: file.read(PIECE_BYTES), b"") if not each.isascii()), b"")
+            while piece[-1:] > b"\x7f" and len(piece) < 2 * PIECE_BYTES and (more := file.read(4)):
+                piece += more  # so as not to end within a character
+        encoding = _decoded(path, piece, ENCODINGS).encoding
+        with path.open(encoding="utf-8-sig" if encoding in ("ascii", "utf_8") else encoding) as text:
+            yield text
+
+
+def _decoded(path: Path, data: bytes, encodings: list[str]) -> charset_normalizer.CharsetMatch:
+    if (match := charset_normalizer.from_bytes(data, cp_isolation=encodings).best()) is None:
+        raise InputError(f"{path}: this is not a text file in UTF-8, UTF-16 or Windows-1252")
+    return match

@@ -1,0 +1,83 @@
+"""Many rows of numbers at once, however they are spelled."""
+
+import re
+from collections.abc import Callable
+from contextlib import suppress
+
+import numpy as np
+
+from instruments.errors import InputError
+from instruments.files.delimited import BLANKS
+from instruments.readings import Floats
+
+Where = Callable[[int, int], str]
+"""Names the place of a row and a column."""
+
+_SPREADSHEET_ERRORS = frozenset({"#div/0!", "#value!", "#num!", "#nv", "--", "\N{EM DASH}", "\N{EN DASH}"})
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
+_SPACED = re.compile(r"(?<=\d)[ '\u2019\u00a0\u202f](?=\d{3}(?!\d))")
+_IS_DECIMAL = {
+    mark: re.compile(
+        rf"\{mark}(?:(?!\d{{3}}(?!\d))|(?<=\d{{4}}.)|(?<!\d.)|(?<=(?<!\d)0.)|(?<=[.,]\d{{3}}.)(?<!\{mark}....))"
+    )
+    for mark in ".,"
+}
+"""Finds a mark that cannot be a thousands separator."""
+
+
+def is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[-+\u2212]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?", _SPACED.sub("", cell.strip())))
+
+
+def parse_rows(rows: list[str], where: Where) -> Floats:
+    """Each row has the same number of cells, between tabs. What is blank or infinite becomes NaN."""
+    text = "\n".join(rows)
+    marks = {mark for mark in ".," if mark in text}
+    decimal = {mark for mark in marks if _IS_DECIMAL[mark].search(text)} if "," in marks else marks
+    # 1,234 among numbers like 987 may be either. Where all have three decimals, nothing else is likely.
+    if marks == {","} and not decimal and not re.search(r"(?<![\d,])\d{3}(?![\d,])|,\d+,", text):
+        decimal = marks
+    values = _quickly(text.replace(",", ".")) if len(marks) < 2 and decimal == marks else None
+    if values is None:
+        values = np.array(
+            [
+                [_number(cell, decimal, where, i, j) for j, cell in enumerate(row.split("\t"))]
+                for i, row in enumerate(rows)
+            ]
+        )
+    values[np.isinf(values)] = np.nan
+    return values
+
+
+def _quickly(text: str) -> Floats | None:
+    def parsed(text: str) -> Floats:
+        return np.loadtxt(text.split("\n"), delimiter="\t", comments=None, ndmin=2)
+
+    if "\t" not in text:
+        return None  # NumPy would skip the blanks of a single column
+    with suppress(ValueError):
+        return parsed(text)
+    with suppress(ValueError):
+        text = f"\n{text}\n".replace("\tNA", "\tnan").replace("\nNA", "\nnan").replace("nanN", "nan")
+        text = text.replace("\t\t", "\tnan\t").replace("\t\t", "\tnan\t")
+        return parsed(text.replace("\n\t", "\nnan\t").replace("\t\n", "\tnan\n")[1:-1])
+    return None
+
+
+def _number(cell: str, decimal: set[str], where: Where, row: int, column: int) -> float:
+    typed = _SPACED.sub("", cell.strip().replace("\N{MINUS SIGN}", "-")).removeprefix("'")
+    if typed.casefold() in BLANKS or typed.casefold() in _SPREADSHEET_ERRORS:
+        return np.nan
+    typed, divisor = (typed[:-1].strip(), 100) if typed.endswith("%") else (typed, 1)
+    if grouped := _GROUPED.fullmatch(typed):
+        if typed.count(grouped[1]) > 1 or decimal == set(".,") - {grouped[1]}:
+            typed = typed.replace(grouped[1], "")
+        elif decimal != {grouped[1]}:
+            cause = f"'{typed}' may have a decimal mark or a thousands separator; save it without thousands separators"
+            raise InputError(f"{where(row, column)}: {cause}")
+    elif "." in typed and "," in typed and (grouped := _GROUPED.fullmatch(re.sub(r"[.,]\d*$", "", typed))):
+        typed = typed.replace(grouped[1], "")
+    try:
+        return float(typed.replace(",", ".").replace("_", "?")) / divisor
+    except ValueError:
+        raise InputError(f"{where(row, column)}: '{cell.strip()[:40]}' is not a number") from None

@@ -1,0 +1,1 @@
+"""Any spectrometer, through the files that its own software saves."""
