@@ -23,10 +23,12 @@ def read_column_table(columns: Columns, wanted: Quantity = "") -> Measured:
         f"{name} ({unit.strip('[]()')})" if unit else name
         for name, unit in zip(next((row for row in rows if any(map(names_an_axis, row))), names), units, strict=True)
     ]
-    is_counted = len(headings) > 2 and (_COUNTER.fullmatch(plain(headings[0])) or names_an_axis(headings[1]))
-    first = int(bool(is_counted) and not names_an_axis(headings[0]))
-    axes = [first, *(i for i in range(first + 1, len(headings)) if names_an_axis(headings[i]))]
-    taken = [i for i in range(first, len(headings)) if i not in axes and (names[i] or not _is_blank(columns, i))]
+    others = [i for i, heading in enumerate(headings) if not _COUNTER.fullmatch(plain(heading)) or len(headings) < 3]
+    axes = [i for i in others if names_an_axis(headings[i])] or others[:1]
+    # Before a named axis, a column with no heading is the row's number.
+    taken = [i for i in others if i not in axes and (names[i] or (i > axes[0] and not _is_blank(columns, i)))]
+    if axes and plain(headings[axes[0]]).startswith("pixel"):
+        raise InputError(f"{columns.where}: the axis is in pixels; save wavelengths or wavenumbers")
     meanings = {i: value_meaning(headings[i]) for i in taken}
     results = [i for i in taken if not _AID.fullmatch(plain(headings[i]))]
     if results and all(meanings[i].quantity for i in results):
@@ -42,11 +44,14 @@ def read_column_table(columns: Columns, wanted: Quantity = "") -> Measured:
         values = one_meaning(map(value_meaning, labels.pop("quantity")), columns.where, "keep each in its own table")
     parts, values = [], values if values.quantity else said
     for axis, after in zip(axes, [*axes[1:], len(headings)], strict=True):
-        if own := [index for index, column in enumerate(taken) if axis < column < after]:
+        if own := [
+            index for index, column in enumerate(taken) if (axis < column or axis == axes[0]) and column < after
+        ]:
             # Of two axes side by side, such as wavelength and Raman shift, the nearer one counts.
             meaning = _axis_meaning(columns, f"x ({stated})" if stated else headings[axis])
-            is_point = ~np.isnan(columns.numbers[axis])
-            spectra = columns.numbers[[taken[index] for index in own]][:, is_point]
+            spectra = columns.numbers[[taken[index] for index in own]]
+            is_point = ~(np.isnan(columns.numbers[axis]) & np.isnan(spectra).all(axis=0))  # one may end before another
+            spectra = spectra[:, is_point]
             chosen = {name: [cells[index] for index in own] for name, cells in labels.items()}
             axis_values = columns.numbers[axis, is_point]
             parts.append(measured(columns.path, columns.line, axis_values, spectra, meaning.of(values), chosen))
@@ -66,6 +71,8 @@ def _header_rows(columns: Columns) -> list[list[str]]:
     """Those just above the numbers that have a cell for most columns."""
     rows, width = list[list[str]](), len(columns.numbers)
     for row in reversed(columns.above):
+        if plain(row[0]) in ("xunits", "yunits") or not any(cell.strip("-=_") for cell in row):
+            continue
         if names_an_axis(row[0]) and len(row) > 1:
             if len(row) < width and not np.isnan(columns.numbers[len(row) :]).all():
                 cause = f"the rows have {width} cells, but the header has {len(row)}"

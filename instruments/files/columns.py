@@ -9,6 +9,7 @@ import numpy as np
 
 from instruments.errors import InputError
 from instruments.files.delimited import BLANKS
+from instruments.files.headings import names_an_axis
 from instruments.files.measured import MIN_POINTS, NoSpectra
 from instruments.files.numbers import is_number, parse_rows
 from instruments.readings import Floats
@@ -68,6 +69,8 @@ def read_columns(path: Path, text: str) -> Columns:
     lines = text.replace("\0", "").rstrip("\x1a").split("\n")
     filled = [(number, line) for number, line in enumerate(lines, start=1) if line.strip(' \t,;|"')]
     if not (layout := _layout([line for _, line in filled])):
+        filled = _without_text_columns(filled)
+    if not (layout := layout or _layout([line for _, line in filled])):
         cause = "found neither a header with numbered columns (id, 900, 901, ...) nor columns of numbers"
         raise NoSpectra(f"{path}:1: {cause if filled else 'the file is empty'}")
     separator, indent = layout
@@ -79,6 +82,8 @@ def read_columns(path: Path, text: str) -> Columns:
         raise NoSpectra(f"{path}:{rows[-1][0]}: found fewer than {MIN_POINTS} rows of numbers; is the file cut short?")
     width = rows[start][1].count("\t")
     start = next((i for i in range(start) if is_data[i] and rows[i][1].count("\t") == width and i > start - 4), start)
+    if start and _is_damaged(rows[start - 1][1].split("\t"), width + 1):
+        start -= 1
     end = 1 + next(i for i in reversed(range(len(rows))) if i == start or _is_numbers(rows[i][1].split("\t", 9)[:9]))
     if end < len(rows) and re.match(r"\s*[-+.]?\d[-+\d.,eE]*\s*(\t|$)", rows[end][1]):
         end += 1  # a last row that is damaged is no footer
@@ -94,6 +99,19 @@ def read_columns(path: Path, text: str) -> Columns:
     return Columns(path, above, numbers.T, data[0][0], preamble, footer)
 
 
+def _without_text_columns(filled: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """Remarks beside the numbers are dropped only below a header that names an axis, or any table would pass."""
+    for separator in "\t;|,":
+        top = [_with_tabs(line, separator).split("\t") for _, line in filled[:SAMPLED_LINES]]
+        if (at := next((i for i, row in enumerate(top) if row[1:] and any(map(names_an_axis, row))), None)) is None:
+            continue
+        below = top[at + 1 :]
+        kept = [i for i in range(len(top[at])) if any(is_number(row[i]) for row in below if i < len(row))]
+        rows = [(number, _with_tabs(line, separator).split("\t")) for number, line in filled[at:]]
+        return [(number, "\t".join(row[i] for i in kept if i < len(row))) for number, row in rows]
+    return filled
+
+
 def _layout(lines: list[str]) -> tuple[str, int] | None:
     """The separator that makes the most lines into numbers, and how many empty columns stand before them."""
     sample = [line[:400] for line in lines[:: max(len(lines) // SAMPLED_LINES, 1)]]
@@ -105,6 +123,12 @@ def _layout(lines: list[str]) -> tuple[str, int] | None:
     if not best[1]:
         return None
     return best[0], min(next(i for i, cell in enumerate(cells) if cell.strip()) for cells in best[1])
+
+
+def _is_damaged(cells: list[str], width: int) -> bool:
+    """Whether a line holds values, with a slip in its first cell, so that it must not pass for headings."""
+    has_values = all(is_number(cell) and re.search(r"[.,]", cell) for cell in cells[1:])
+    return len(cells) == width and has_values and sum(map(str.isdigit, cells[0])) > max(2, len(cells[0]) / 3)
 
 
 def _is_numbers(cells: list[str]) -> bool:
@@ -124,10 +148,10 @@ def _with_tabs(line: str, separator: str) -> str:
         # Headings hold single spaces, so wider gaps part them if there are any.
         gap = r"\s{2,}|\t" if is_words and re.search(r"\S\s{2,}\S", line) else r"\s+(?![\s(\[])"
         return re.sub(gap, "\t", line.strip())
-    if '"' not in line:
+    if '"' not in line or separator == ", ":
         return line.replace(separator, "\t")
     try:
-        return "\t".join(next(csv.reader([line], delimiter=separator[0], skipinitialspace=True)))
+        return "\t".join(next(csv.reader([line], delimiter=separator, skipinitialspace=True)))
     except csv.Error:
         return line
 

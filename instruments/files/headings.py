@@ -88,6 +88,8 @@ def _axis_parts(heading: str) -> tuple[str, str] | None:
     if not (match := _AXIS_NAME.fullmatch(whole)):
         return None
     name, rest = match[1], match[2].rstrip(":")
+    if name == "raman" and not known_unit(rest):
+        return None  # it heads the values
     if bracketed := re.fullmatch(r"[\[(](.*)[\])]|(?:/|,|in)(.+)", rest):
         return name, bracketed[1] or bracketed[2] or ""
     is_unit = not rest or known_unit(rest.strip(".")) or re.fullmatch(r"m?ev|[gt]?hz|[mcp]?m|px", rest)

@@ -14,6 +14,7 @@ Where = Callable[[int, int], str]
 """Names the place of a row and a column."""
 
 _SPREADSHEET_ERRORS = frozenset({"#div/0!", "#value!", "#num!", "#nv", "--", "\N{EM DASH}", "\N{EN DASH}"})
+_USUAL_BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
 _SPACED = re.compile(r"(?<=\d)[ '\u2019\u00a0\u202f](?=\d{3}(?!\d))")
 _IS_DECIMAL = {
@@ -58,9 +59,10 @@ def _quickly(text: str) -> Floats | None:
     with suppress(ValueError):
         return parsed(text)
     with suppress(ValueError):
-        text = f"\n{text}\n".replace("\tNA", "\tnan").replace("\nNA", "\nnan").replace("nanN", "nan")
-        text = text.replace("\t\t", "\tnan\t").replace("\t\t", "\tnan\t")
-        return parsed(text.replace("\n\t", "\nnan\t").replace("\t\n", "\tnan\n")[1:-1])
+        text = "\t" + text.replace("\n", "\t\n\t") + "\t"  # so that every cell stands between tabs
+        for blank in (f"\t{each}\t" for each in _USUAL_BLANKS if each in text):
+            text = text.replace(blank, "\tnan\t").replace(blank, "\tnan\t")  # neighbours share a tab
+        return parsed(text[1:-1].replace("\t\n\t", "\n"))
     return None
 
 

@@ -46,14 +46,14 @@ def read_spectra(path: Path, quantity: Quantity = "", *, may_list: bool = True) 
     """`quantity` chooses among columns of several quantities."""
     with reading(path, wide_table.MAX_MEGABYTES), path.open("rb") as file:
         start = file.read(32)
-    if spc.is_spc(start):
-        with reading(path, MAX_MEGABYTES):
-            return spc.read_spc(path, path.read_bytes())
     if start.startswith((workbook.ZIP, workbook.COMPOUND)):
         with reading(path, workbook.MAX_MEGABYTES):
             return _from_workbook(path, start.startswith(workbook.ZIP), quantity, may_list)
     if kind := next((kind for mark, kind in UNREAD.items() if re.match(mark, start, re.DOTALL)), None):
         raise InputError(f"{path}: this is {kind}; spectra are read from text, Excel, JCAMP-DX and SPC")
+    if spc.is_spc(start):
+        with reading(path, MAX_MEGABYTES):
+            return spc.read_spc(path, path.read_bytes())
     with open_text(path, wide_table.MAX_MEGABYTES) as text:
         return _from_text(path, text, quantity, may_list)
 
@@ -118,16 +118,13 @@ def _is_mostly_numbers(head: str) -> bool:
 def _runs_downwards(head: str, header: Header) -> bool:
     """Whether the axis is the first column, and the row that looks like one holds ids, a label or values."""
     lines = head.split("\n")
-    column = next(
-        i
-        for i, cell in enumerate(header.cells)
-        if cell.strip() or i + 1 in wide_table.axis_points(header.cells[: i + 2])
-    )
+    points = wide_table.axis_points(header.cells)
+    column = next(i for i, cell in enumerate(header.cells) if cell.strip() or i + 1 in points)
     firsts = [line.split(header.separator, column + 1)[column:][:1] for line in lines[header.line : -1][:200]]
     cells = [cell[0].strip(' "') for cell in firsts if cell and cell[0].strip(' "')]
     corner = header.cells[column].strip()
     if is_number(corner):
-        return not wide_table.is_bare_axis(header.cells)
+        return not wide_table.is_bare_axis([point.number for point in points.values()])
     try:
         down = np.array([cell.replace(",", ".") for cell in cells if is_number(cell)], dtype=float).clip(-1e99, 1e99)
     except ValueError:
@@ -136,7 +133,7 @@ def _runs_downwards(head: str, header: Header) -> bool:
         return False
     if names_an_axis(corner):
         return True
-    across = [point.number for point in wide_table.axis_points(header.cells).values()]
+    across = [point.number for point in points.values()]
     is_numbering = across[0] in ("0", "1") and across[-1] == str(len(across) - 1 + int(across[0]))
     has_ids_above = any(
         line.casefold().lstrip('"').startswith("id" + header.separator) for line in lines[: header.line - 1]

@@ -1,7 +1,9 @@
 """Wide tables: one spectrum a row, named columns first, then a column for each axis point."""
 
 import csv
+import logging
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -14,7 +16,7 @@ from instruments.errors import InputError
 from instruments.files.cells import from_cell
 from instruments.files.delimited import HEAD_CHARACTERS, Header, find_header
 from instruments.files.headings import axis_meaning, axis_unit, known_unit, names_an_axis, one_meaning, value_meaning
-from instruments.files.measured import MAX_VALUES, Meaning, Measured, named_after, scaled
+from instruments.files.measured import MAX_VALUES, MIN_POINTS, Meaning, Measured, named_after, scaled
 from instruments.files.numbers import parse_rows
 from instruments.files.text import open_text
 from instruments.readings import Floats
@@ -24,6 +26,7 @@ MAX_SPECTRA = 2_000_000
 BATCH_VALUES = 100_000
 UNIT_COLUMN, QUANTITY_COLUMN = "axis_unit", "quantity"
 MIN_POINTS_WITHOUT_NAMES = 8
+TOTALS = ("total", "grand total", "sum")
 _AXIS_POINT = re.compile(
     r"(x|w|wl|wn|wave|wavelength|wavenumber|nm|r|a|)_?(-?\d[\d.,]*(?:e[-+]?\d+)?)_?(\(?1/cm\)?|[^\d.,:/-].{0,11}|)",
     re.IGNORECASE,
@@ -56,7 +59,7 @@ def wide_header(path: Path, head: str) -> Header | None:
 
 def axis_points(cells: list[str]) -> dict[int, Point]:
     """By column. A name that merely holds a number, such as X2 or 2nd, is not spelled as the rest are."""
-    matches = {i: _AXIS_POINT.fullmatch("".join(cell.split()).replace("\u2212", "-")) for i, cell in enumerate(cells)}
+    matches = {i: _AXIS_POINT.fullmatch(_squeezed(cell)) for i, cell in enumerate(cells)}
     points = {i: Point(*match.groups()) for i, match in matches.items() if match}
     if not points:
         return {}
@@ -116,13 +119,16 @@ def read_below(path: Path, text: TextIO, header: Header) -> Measured:
 
 
 def _is_header(cells: list[str]) -> bool:
-    """A name, and then mostly numbers. Or an axis alone."""
-    count = len(axis_points(cells))
-    return max(2, len(cells) / 2) < count and (count < len(cells) or is_bare_axis([*map(_bare, cells)]))
+    """Names, and then numbers. Few numbers among many names need an id to tell them from a row of settings."""
+    if len(numbers := [point.number for point in axis_points(cells).values()]) < MIN_POINTS:
+        return False
+    if len(cells) / 2 < len(numbers) < len(cells) or cells[0].casefold() == "id":
+        return True
+    return is_bare_axis(numbers)
 
 
-def _bare(heading: str) -> str:
-    return axis_points([heading])[0].number
+def _squeezed(heading: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", heading[:100]).split()).replace("\N{MINUS SIGN}", "-")
 
 
 def _axis(path: Path, header: Header, points: dict[int, Point]) -> Floats:
@@ -155,7 +161,7 @@ def _meaning(where: str, header: Header, points: dict[int, Point], labels: dict[
 
 
 def _rows(path: Path, text: TextIO, header: Header, points: list[int]) -> Iterator[tuple[int, dict[int, str], str]]:
-    """Each row's line, its labels by column, and its numbers between tabs. Comments and repeated headers are skipped."""
+    """Each row's line, its labels by column, and its numbers between tabs."""
     separator, first, width = header.separator, points[0], len(header.cells)
     is_one_block, others = points[-1] - first + 1 == len(points), sorted(set(range(width)) - set(points))
     lines = enumerate(text, start=1)
@@ -163,7 +169,7 @@ def _rows(path: Path, text: TextIO, header: Header, points: list[int]) -> Iterat
         # Splitting every cell would take longer than parsing it.
         if is_one_block and (split := _split_labels(row, separator, first, width - 1 - points[-1], len(points))):
             labels, numbers = split
-            if first and labels[0] != header.cells[0] and labels[0].strip():
+            if first and labels[0] != header.cells[0] and labels[0].strip().casefold() not in ("", *TOTALS):
                 yield line, dict(zip(others, labels, strict=True)), numbers
                 continue
         try:
@@ -172,6 +178,9 @@ def _rows(path: Path, text: TextIO, header: Header, points: list[int]) -> Iterat
         except csv.Error as error:
             raise InputError(f"{path}:{line}: {error}") from error
         if cells == header.cells or not "".join(cells).strip(" \t\x1a"):
+            continue
+        if cells[0].strip().casefold() in TOTALS and not any(cells[i].strip() for i in others[1:] if i < len(cells)):
+            logging.getLogger("polytwin").warning("%s:%d: the row of totals is left out", path, line)
             continue
         if len(cells) <= points[-1] and cells[0].startswith(("#", ">>>")):
             continue

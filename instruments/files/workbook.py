@@ -26,7 +26,10 @@ def sheets(path: Path, is_zip: bool) -> Iterator[tuple[str, str]]:
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             names = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
-            tables = [(name, book.get_sheet_by_name(name).to_python(skip_empty_area=False)) for name in names]
+            tables = [
+                (name, book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False))
+                for name in names
+            ]
     except (KeyboardInterrupt, SystemExit):
         raise
     except BaseException as error:  # a panic in the library is no Exception

@@ -15,6 +15,7 @@ from instruments.cobolt.driver import CoboltLaser
 from instruments.errors import InputError, InstrumentError
 from instruments.files.dma_export import read_sweep
 from instruments.files.document import Document
+from instruments.files.spectra import read_spectra
 from instruments.files.wide_table import read_wide_table
 from instruments.grbl.driver import GrblController
 from instruments.modbus.client import ModbusClient
@@ -24,6 +25,7 @@ from instruments.obp.codec import Decoder, Flag, Frame, Message, encode
 from instruments.obp.driver import ObpSpectrometer
 from instruments.obp.profiles import ObpProfile
 from instruments.readings import ProcessValue
+from tests.instruments import sample_files
 from tests.instruments.test_grbl import AT_HOME, BANNER, BUILD, OK, SETTINGS
 from tests.support import ScriptedLink, hex_bytes, make_melt_rig, make_rig
 from twin.emulators.cobolt import CoboltEmulator
@@ -179,6 +181,16 @@ SWEEP = b"T,E_stor,E_loss\nC,MPa,MPa\n" + b"".join(b"%d,%d,10\n" % (at_c, 2000 -
 FILES = {
     "sweep": (lambda path: read_sweep(path, 10), SWEEP),
     "table": (read_wide_table, b"id,label,1000,1010,1020\na,PE,0.1,0.2,0.3\nb,PP,0.2,0.3,0.4\n"),
+    "wide": (read_spectra, b'id,quantity,1 nm,2 nm,3 nm\n"a",raman,1,,3\nb,raman,"1,5",2,3\n'),
+    "columns": (read_spectra, b"Title\nnm;a;b\n900;1,5;2\n910;2,5;3\n920;3,5;4\n930;4;5\n"),
+    "list": (read_spectra, b"file,label\nfuzzed.csv,PE\n"),
+    "ocean": (read_spectra, sample_files.ocean_view([900, 910, 920, 930], [1, 2, 3, 4]).encode()),
+    "avantes": (read_spectra, sample_files.avantes([900, 910, 920, 930]).encode()),
+    "wasatch": (read_spectra, sample_files.wasatch().encode()),
+    "nirscan": (read_spectra, sample_files.nirscan().encode()),
+    "jcamp": (read_spectra, sample_files.jcamp("1A0J0%Tl0\n5a0NVJ20\n10A30").encode()),
+    "spc": (read_spectra, sample_files.spc([(3, [1, 2, 3]), (4, [4, 5, 6])], flags=4, exponent=3, kind="i4")),
+    "workbook": (read_spectra, sample_files.workbook(data=[["id", 1, 2, 3], ["a", 4, 5, 6]])),
     "lab": (lambda path: LabTable(path).rows(["PP"]), b"sample;time;PP\nS1;10:05;70,5\nS2;2027-01-01 10:00;3\n"),
     "yaml": (Document, b"name: a\ntimeline:\n  - {at_s: 0, feed: {PE: 100}}\nworld: &w [1, *w]\n"),
     "picture": (lambda path: decode(path.read_bytes()), b"P5\n2 2\n255\n\0\1\2\3"),
