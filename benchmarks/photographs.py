@@ -13,7 +13,7 @@ from algorithms.conveyor.classifier import View
 from algorithms.conveyor.histogram_svm import HistogramSvm
 from algorithms.conveyor.paper import WhiteStrips
 from algorithms.conveyor.twin_trained import TwinTrained
-from instruments.files.pictures import read_photo_table, read_picture
+from instruments.files.pictures import read_file_table, read_picture
 
 TABLE = Path(__file__).parents[2] / "shared/data/trashnet-bottles/labels.csv"
 SEEDS = range(10)
@@ -24,7 +24,7 @@ def show(name: str, scores: list[float], more: str = "") -> None:
 
 
 def main() -> None:
-    table = read_photo_table(TABLE)
+    table = read_file_table(TABLE)
     items = [[View.of_photograph(read_picture(path))] for path in table.files()]
     is_pet, groups = np.array(table.columns["is_pet"]) == "1", table.columns["group"]
     with tempfile.TemporaryDirectory() as folder:

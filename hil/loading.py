@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from hil.bench.file import Bench, Section
 from hil.bench.fit import Fit
 from hil.methods import BUILT_IN
+from hil.own_data.placing import as_method, is_trained, teach_for
 from hil.station import Method, Plan, Station, find_station
 from instruments.errors import InputError, InvalidValue, Place, known_name
 from instruments.files.document import Document
@@ -112,12 +113,22 @@ def _plan(
         method = (
             chosen if isinstance(chosen, Method) else Method(section.method, None, "method" in section.model_fields_set)
         )
+        trained = None
+        if model_path and model and is_trained(model):
+            trained, model, model_path = (model, model_path), None, None
+            # Beside --method, a scenario's own station model still stands in for teaching.
+            if section.model and not is_trained(own_model := read_model(section.model)):
+                model, model_path = own_model, section.model
+            elif section.model:
+                teach = document.validate(station.teach, teach_for(*trained, station.name), *place, "model")
+            if isinstance(chosen, Method):
+                trained = None
         if model:
             if model.manifest.get("station") != station.name:
                 raise InvalidValue(f"{model_path} is not a model of the {station.name} station", "model")
             if isinstance(chosen, Path) or (not chosen and "method" not in section.model_fields_set):
                 method = Method(str(model.manifest.get("method")))
-            if method.name not in BUILT_IN and not method.factory:
+            if method.name not in BUILT_IN and not (method.factory or trained):
                 raise InvalidValue(f"{model_path} was taught with a user's own method; name it with --method", "model")
 
         plan = Plan(
@@ -137,11 +148,12 @@ def _plan(
             has_twin,
         )
         try:
-            return station.resolve(plan)
+            plan = station.resolve(plan)
         except InvalidValue as error:
             if error.place[:1] == ("timeline",) and len(error.place) > 1 and own:  # it counted only its own steps
                 error.place = ("timeline", own[int(error.place[1])], *error.place[2:])
             raise
+        return replace(plan, method=as_method(*trained, plan)) if trained else plan
 
 
 def _step(document: Document, station: Station, written: Any, place: Place) -> Any:

@@ -20,14 +20,14 @@ class UsersClassifier(Classifier):
         self.complaint = complaint
 
     def fit(self, items: Items, is_pet: Bools) -> Self:
-        pictures, owners = _rows(items)
         with blamed("fit", self.complaint):
             self.estimator_ = self.factory()
+            pictures, owners = self._rows(items)
             self.estimator_.fit(pictures, is_pet[owners], **wanted_by(self.estimator_.fit, {"groups": owners}))
         return self
 
     def pet_probability(self, items: Items) -> Floats:
-        pictures, owners = _rows(items)
+        pictures, owners = self._rows(items)
         step = "predict_proba" if hasattr(self.estimator_, "predict_proba") else "predict"
         with blamed(step, self.complaint):
             answers = np.array(getattr(self.estimator_, step)(pictures), float)
@@ -37,9 +37,10 @@ class UsersClassifier(Classifier):
             raise self.complaint(f"{step} gave a probability outside 0 to 1")
         return np.bincount(owners, answers) / np.bincount(owners)
 
-
-def _rows(items: Items) -> tuple[Picture, Any]:
-    small = [
-        cv2.resize(view.picture, INPUT_PX[::-1], interpolation=cv2.INTER_AREA) for views in items for view in views
-    ]
-    return np.array(small), np.repeat(np.arange(len(items)), list(map(len, items)))
+    def _rows(self, items: Items) -> tuple[Picture | list[Picture], Any]:
+        if getattr(self.estimator_, "takes_photographs", False):
+            return [views[0].picture.copy() for views in items], np.arange(len(items))
+        small = [
+            cv2.resize(view.picture, INPUT_PX[::-1], interpolation=cv2.INTER_AREA) for views in items for view in views
+        ]
+        return np.array(small), np.repeat(np.arange(len(items)), list(map(len, items)))

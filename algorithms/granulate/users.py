@@ -20,7 +20,12 @@ class UsersAnalyser(Analyser):
 
     def fit(self, library: Library, pairs: Ints | None = None) -> Self:
         self.names_ = library.names
-        offered = {"wavelength_nm": library.spectra.axis.wavelength_nm.copy(), "lots": library.lot.copy()}
+        axis = library.spectra.axis
+        offered = {
+            "wavelength_nm": axis.wavelength_nm.copy(),
+            "sensor_index": axis.sensor_index.copy(),
+            "lots": library.lot.copy(),
+        }
         with blamed("fit", self.complaint):
             self.estimator_ = self.factory()
             wanted = wanted_by(self.estimator_.fit, offered)

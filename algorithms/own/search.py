@@ -33,6 +33,7 @@ class Search(BaseEstimator):  # type: ignore[misc]
     """
 
     gammas: tuple[float, ...]
+    held_out_: Floats
 
     def __init__(
         self, stretches: Stretches | None = None, seed: int = 0, progress: Callable[[float], None] | None = None
@@ -59,8 +60,9 @@ class Search(BaseEstimator):  # type: ignore[misc]
         group = np.arange(len(rows)) if groups is None else np.unique(groups, return_inverse=True)[1]
         if group.max() + 1 < LEAST_GROUPS:
             raise ValueError(f"nested cross-validation needs {LEAST_GROUPS} groups or more")
-        self.fold_ = _folds(strata, group, self.seed)
-        marked, stretches = _landmarks(strata, group, self.seed), self.stretches or (rows.shape[1],)
+        self.fold_ = folds(strata, group, FOLDS if len(rows) <= MANY_ROWS else FOLDS_IF_MANY, self.seed)
+        self.landmark_rows_ = marked = _landmarks(strata, group, self.seed)
+        stretches = self.stretches or (rows.shape[1],)
         # Padding to a few sizes lets tables of about one size share their compiled code.
         height, width = _padded(len(rows)), min(_padded(len(marked)), LANDMARKS)
         nesting, is_kin = Nesting.of(self.fold_, strata, height), group[:, None] == group[marked]
@@ -120,9 +122,8 @@ class SearchRegressor(RegressorMixin, Search):  # type: ignore[misc]
 
     def fit(self, rows: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         checked, numbers = validate_data(self, rows, y, dtype=float, y_numeric=True)
-        self.held_out_ = self._search(checked, numbers[:, None].astype(float), np.zeros(len(numbers), int), groups)[
-            :, 0
-        ]
+        held_out = self._search(checked, numbers[:, None].astype(float), np.zeros(len(numbers), int), groups)
+        self.held_out_ = held_out[:, 0]
         return self
 
     def predict(self, rows: ArrayLike) -> Floats:
@@ -135,8 +136,9 @@ class SearchRegressor(RegressorMixin, Search):  # type: ignore[misc]
         return f"PLS with {setting + 1} component{'s' * (setting > 0)}"
 
 
-def _folds(strata: Ints, group: Ints, seed: int) -> Ints:
-    count, fold = min(FOLDS if len(group) <= MANY_ROWS else FOLDS_IF_MANY, group.max() + 1), np.zeros(len(group), int)
+def folds(strata: Ints, group: Ints, most: int, seed: int) -> Ints:
+    """Each row's fold. A group stays whole."""
+    count, fold = min(most, len(np.unique(group))), np.zeros(len(group), int)
     is_stratified = strata.any() and np.bincount(strata).max() >= count
     splitter = (StratifiedGroupKFold if is_stratified else GroupKFold)(count, shuffle=True, random_state=seed)
     with warnings.catch_warnings():

@@ -1,6 +1,6 @@
 """The ways of preprocessing a row that the search tries."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -63,7 +63,7 @@ def usual_treatments(rows: Floats, stretches: Stretches | None) -> list[Treatmen
     """Without `stretches` the columns have no order, so nothing is filtered."""
     plain = [Treatment(), Treatment(autoscale=True), Treatment(snv_last=True)]
     if stretches and max(stretches) >= 2 * NARROW_POINTS:
-        wide = int(np.clip(max(stretches) * WIDE_SHARE, *WIDE_POINTS)) | 1
+        wide = _wide_window(stretches)
         plain += [
             Treatment(window=NARROW_POINTS, derivative=1, snv_last=True),
             Treatment(window=wide, derivative=1, snv_last=True),
@@ -72,8 +72,23 @@ def usual_treatments(rows: Floats, stretches: Stretches | None) -> list[Treatmen
             Treatment(snv_first=True, window=wide, derivative=1),
             Treatment(snv_first=True, window=wide, derivative=2),
         ]
-    has_logarithm = stretches and (rows > 0).mean() > 0.999
-    return plain + [Treatment(**vars(each) | {"logarithm": True}) for each in plain if has_logarithm]
+    has_logarithm = stretches and _is_positive(rows)
+    return plain + [replace(each, logarithm=True) for each in plain if has_logarithm]
+
+
+def shapes(rows: Floats, stretches: Stretches | None) -> Floats:
+    """The bands alone, without level, slope or scale: for telling which rows are alike, whatever their labels."""
+    if not stretches or max(stretches) < 2 * NARROW_POINTS:
+        return Space(Treatment(autoscale=True), (rows.shape[1],), rows).landmarks
+    return Treatment(_is_positive(rows), False, _wide_window(stretches), 2, True).apply(rows, stretches)
+
+
+def _wide_window(stretches: Stretches) -> int:
+    return int(np.clip(max(stretches) * WIDE_SHARE, *WIDE_POINTS)) | 1
+
+
+def _is_positive(rows: Floats) -> bool:
+    return bool((rows > 0).mean() > 0.999)
 
 
 def _snv(rows: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
 from shutil import rmtree
@@ -13,6 +13,7 @@ from hil.caching import require_cache
 from hil.evaluation import evaluate
 from hil.folders import RECORDING, new_run_folder, recordings_of
 from hil.methods import BUILT_IN, MethodChoice, parse_method
+from hil.own_data.placing import as_method, is_trained
 from hil.recording.encoding import pack
 from hil.recording.header import versions
 from hil.recording.reader import Recording
@@ -76,25 +77,24 @@ def _essence(decision: Any) -> bytes:
 
 def _plans(recording: Recording, chosen: Method | Path | None) -> list[Plan]:
     header, plans = recording.header(), []
+    named = read_model(chosen) if isinstance(chosen, Path) else None
+    trained = named if named and is_trained(named) else None
     for entry in header["stations"]:
         station, prefix = find_station(entry["station"]), entry["prefix"]
         if not station.replayer:
             raise InputError(f"{recording.path}: the {station.name} station cannot be replayed")
-        model = (
-            read_model(chosen)
-            if isinstance(chosen, Path)
-            else _recorded_model(recording, model_name(prefix, station.name))
-        )
+        model = named if named and not trained else _recorded_model(recording, model_name(prefix, station.name))
         if model.manifest.get("station") != station.name:
             raise InputError(f"{chosen} is not a model of the {station.name} station, which {recording.path} holds")
         method = chosen if isinstance(chosen, Method) else Method(model.manifest["method"])
-        if method.name not in BUILT_IN and not method.factory:
+        if method.name not in BUILT_IN and not (method.factory or trained):
             raise InputError(f"{recording.path}: the model was taught with a user's own method; name it with --method")
         streams, settings = (
             Streams(header["seed"], prefix or f"{station.name}."),
             station.settings.model_validate(entry["settings"]),
         )
-        plans.append(Plan(station, prefix, streams, header["duration_s"], method, None, settings, model=model))
+        plan = Plan(station, prefix, streams, header["duration_s"], method, None, settings, model=model)
+        plans.append(replace(plan, method=as_method(trained, Path(str(chosen)), plan)) if trained else plan)
     return plans
 
 

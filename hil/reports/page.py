@@ -1,4 +1,4 @@
-"""report.html: one page that needs nothing else."""
+"""Reports, each one page that needs nothing else."""
 
 from base64 import b64encode
 from collections.abc import Sequence
@@ -22,6 +22,10 @@ REAL_TIME = {
 
 
 def page(run: RunResult) -> str:
+    return rendered("page.html.jinja", run=run, placed=_placed, benches=BENCHES | REAL_TIME)
+
+
+def rendered(template: str, **values: object) -> str:
     environment = Environment(
         loader=PackageLoader("hil.reports", "."), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
@@ -34,7 +38,7 @@ def page(run: RunResult) -> str:
     }
     environment.tests["table"] = lambda figure: isinstance(figure, Table)
     environment.tests["gallery"] = lambda figure: isinstance(figure, Gallery)
-    return environment.get_template("page.html.jinja").render(run=run, placed=_placed, benches=BENCHES | REAL_TIME)
+    return environment.get_template(template).render(**values)
 
 
 def _placed(result: ScenarioResult) -> tuple[list[tuple[Outcome, list[Figure]]], Sequence[Figure]]:

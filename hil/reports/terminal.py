@@ -14,8 +14,9 @@ from scenarios.scoring import Table
 if TYPE_CHECKING:
     from hil.afterwards.comparing import Comparison
     from hil.bench.upkeep import Finding
-    from hil.photographs import Trained
+    from hil.own_data.training import Trained
 
+MOST_SUSPECTS = 5
 _COLOURS = {"pass": "green", "ok": "green", "fail": "red", "error": "red", "worse": "red"}
 
 
@@ -40,14 +41,18 @@ def print_ending(result: RunResult) -> None:
 
 
 def print_trained(trained: "Trained") -> None:
-    groups = f" in {trained.groups} groups" * (trained.groups < trained.photographs)
-    print(f"Cross-validated balanced accuracy {trained.balanced_accuracy:.3f}, on {trained.photographs} photos{groups}")
-    width = max(map(len, trained.recalls))
-    for name, recall in trained.recalls.items():
-        print(f"  {name.ljust(width)}  recall {with_interval(recall)}, of {recall.observations}")
-    if not groups:
-        print("If several photographs show one item or product, this is too high: name their column with --group.")
-    print(f"Wrote {trained.path}")
+    print(f"Cross-validated {trained.figure_name} {with_interval(trained.figure)}, on {trained.data}")
+    recalls = [
+        (name, f"recall {with_interval(each)}, of {each.observations}") for name, each in trained.recalls.items()
+    ]
+    for line in _aligned(recalls):
+        print(f"  {line}")
+    print(f"The best of its {len(trained.members)} members: {trained.members[0]}")
+    for each in trained.suspects[:MOST_SUSPECTS]:
+        print(f"Suspect label: {each.sample} ({each.label}) {each.reason}")
+    if (more := len(trained.suspects) - MOST_SUSPECTS) > 0:
+        print(f"There are {more} more suspects")
+    print(f"Wrote {trained.path} and {trained.report}")
 
 
 def print_findings(findings: Sequence["Finding"]) -> None:

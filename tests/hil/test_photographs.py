@@ -10,7 +10,8 @@ from safetensors.numpy import save_file
 
 import hil
 from algorithms.conveyor.resnet import WIDTHS
-from instruments.files.pictures import read_photo_table, read_picture
+from hil.own_data.sources import read_source
+from instruments.files.pictures import read_picture
 from tests.hil.test_conveyor import SCENARIO
 
 ROWS = [(f"{colour}{n}.png", colour, f"{colour}-{n // 2}") for colour in ("red", "blue") for n in range(6)]
@@ -62,11 +63,11 @@ def test_a_model_is_trained_applied_and_never_overwritten(table, command):
 
 
 def test_a_table_as_a_spreadsheet_saves_it_reads_the_same(table):
-    clean = read_photo_table(table)
+    clean = read_source(table)
     saved = "My bottles;;\r\n;;\r\n" + TABLE.replace(",", ";").replace("\n", "\r\n\r\n").replace("file", "FILE")
     table.write_text(saved.replace(";red;red-0", "; Red ;red-0").replace("blue0", ".\\blue0"), "utf-16")
-    messy = read_photo_table(table)
-    assert messy.files() == clean.files()
+    messy = read_source(table)
+    assert messy.photographs == clean.photographs
     assert [name.casefold() for name in messy.column("colour", "")] == clean.column("colour", "")
     assert len(set(messy.column("colour", ""))) == 2
 
@@ -74,11 +75,10 @@ def test_a_table_as_a_spreadsheet_saves_it_reads_the_same(table):
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
-        ("file,", "name,", "photos.csv:1: found no header with a column 'file'"),
+        ("file,", "name,", "a table that lists files needs a column 'file'"),
         ("colour", "color", "unknown column 'Colour'; the nearest valid name is 'color'"),
         ("red3.png", "red33.png", "photos.csv:5: no such file 'red33.png'; the nearest valid name is 'red3.png'"),
-        ("red3.png,red", "red3.png,", "photos.csv:5: the cell under 'Colour' is empty"),
-        ("red3.png,red", "red3.png,rde", "photos.csv:5: the class 'rde' needs two or more photographs"),
+        (",blue,blue-", ",blue,one,", "photos.csv:8: this row has 4 cells"),
         (",blue,", ",red,", "must hold 2 to 100 classes, and holds 1"),
         ("red3.png", "photos.csv", "photos.csv: not a JPEG, PNG"),
     ],
@@ -89,6 +89,25 @@ def test_a_bad_table_is_named_and_nothing_is_written(table, command, old, new, c
     assert status == 2
     assert complaint in errors
     assert not Path("model").exists()
+
+
+def test_a_blank_label_is_left_out_and_a_lone_one_is_named(table):
+    table.write_text(TABLE.replace("red3.png,red", "red3.png,").replace("red5.png,red", "red5.png,rde"))
+    trained = hil.train(table, target="colour", backbone="weights", out="model")
+    assert (trained.rows, trained.left_out, list(trained.recalls)) == (11, 1, ["blue", "red"])
+    assert "leaves them out: rde" in " ".join(trained.warnings)
+
+
+def test_a_model_with_a_class_pet_sorts_on_the_belt(table, scenario, no_reports):
+    scenario.write_text(SCENARIO)
+    hil.train(table, target="colour", backbone="weights", out="colours")
+    with pytest.raises(hil.InputError, match=r"sorts PET, which is not among the classes \(blue, red\)"):
+        hil.run(scenario, method="colours")
+    table.write_text(TABLE.replace(",red,", ",PET,"))
+    hil.train(table, target="colour", backbone="weights", out="model")
+    (result,) = hil.run(scenario, method="model").scenarios
+    assert result.metrics["undecided"].value == 0
+    assert result.models[0]["method"].endswith("model")
 
 
 def test_a_cut_picture_and_a_huge_one_are_refused(table, monkeypatch):

@@ -1,0 +1,55 @@
+"""Curves with blanks, and curves on another axis."""
+
+import numpy as np
+
+from instruments.readings import Bools, Floats
+
+BRIDGED_STEPS = 3
+"""A point this near to a measured one is interpolated. Any other is missing."""
+MOST_MISSING = 0.1
+"""Of a model's axis. A row that lacks more gets no answer."""
+MOST_SHORT_ROWS = 0.1
+"""Rows that lack half of the usual axis are left out if they are this rare. Otherwise the axis is narrowed."""
+
+
+def resampled(axis: Floats, curves: Floats, onto: Floats) -> tuple[Floats, Bools]:
+    """Rows by channels by points, with no blanks; and for each row the points that were missing."""
+    moved, is_missing = np.zeros((*curves.shape[:2], len(onto))), np.ones((len(curves), len(onto)), bool)
+    reach, by_pattern = BRIDGED_STEPS * _step(axis), dict[bytes, Bools]()
+    for row, is_measured in enumerate(np.isfinite(curves).all(axis=1)):
+        if len(measured := axis[is_measured]):
+            if (pattern := is_measured.tobytes()) not in by_pattern:
+                nearest = np.round(np.interp(onto, measured, np.arange(len(measured)))).astype(int)
+                by_pattern[pattern] = np.abs(onto - measured[nearest]) > reach
+            is_missing[row] = by_pattern[pattern]
+            moved[row] = [np.interp(onto, measured, channel[is_measured]) for channel in curves[row]]
+    return moved, is_missing
+
+
+def shared_part(is_measured: Bools, is_missing: Bools) -> tuple[Bools, Bools]:
+    """The rows and the points that are kept. A filled blank could give away a row's session, and so its label."""
+    is_kept = is_measured.any(axis=1)
+    if not is_kept.any():
+        return is_kept, is_measured[0]
+    is_usual = is_measured[is_kept].mean(axis=0) >= 0.5
+    is_short = is_kept & (is_missing[:, is_usual].sum(axis=1) > is_usual.sum() / 2)
+    if is_short.mean() <= MOST_SHORT_ROWS:
+        is_kept &= ~is_short
+    return is_kept, ~is_missing[is_kept].any(axis=0) & (is_measured[is_kept].mean(axis=0) >= 1 - MOST_SHORT_ROWS)
+
+
+def stretches_of(axis: Floats) -> list[Floats]:
+    """The parts between its gaps."""
+    steps = np.diff(axis)
+    beside = np.minimum(np.r_[np.inf, steps[:-1]], np.r_[steps[1:], np.inf])
+    return np.split(axis, np.flatnonzero(steps > BRIDGED_STEPS * np.maximum(beside, _step(axis))) + 1)
+
+
+def spans(axis: Floats, unit: str) -> str:
+    parts = stretches_of(axis)
+    text = ", ".join(f"{part[0]:g} to {part[-1]:g}" for part in (parts if len(parts) < 5 else [axis]))
+    return f"{text} {unit}".strip()
+
+
+def _step(axis: Floats) -> float:
+    return float(np.median(np.diff(axis))) if len(axis) > 1 else 0.0
