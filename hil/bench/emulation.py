@@ -15,10 +15,16 @@ from instruments.errors import InputError
 from instruments.melt.layout import ZONES
 from instruments.obp.binding import LampLine, ObpBinding, Sensor
 from instruments.ocean_usb.binding import MODELS as USB_MODELS
+from instruments.readings import SpectrometerInfo
 from twin.devices.lamp import LampWorld, VirtualLamp
 from twin.emulators.port import Emulator, Send
+from twin.melt.detectors import NIRQUEST512, QE65_PRO
 from twin.plant import Plant
 from twin.wire import DEFAULT_BAUD, Transport
+
+ON_USB = {"nirquest512": NIRQUEST512, "qe65-pro": QE65_PRO}
+LONGEST_EXPOSURE_S = 10
+"""That any procedure asks for."""
 
 
 class OnLink(NamedTuple):
@@ -40,7 +46,7 @@ def as_emulated(section: Section, twin: Twin, has_usb: bool) -> Section:
         if section.station.roles[host := section.host_of(role)].kind.name != "spectrometer":
             continue
         info, is_on_usb = twin.parts[host].identify(), binding.driver == "ocean-usb"
-        if is_on_usb and has_usb and USB_MODELS[binding.address].pixel_count == len(info.wavelength_nm):
+        if is_on_usb and has_usb and _passes_for(info, binding.address):
             continue
         address = f"socket://{host}.wire:1" if is_on_usb else binding.address
         if role != host:
@@ -56,6 +62,17 @@ def as_emulated(section: Section, twin: Twin, has_usb: bool) -> Section:
         kept = {} if is_on_usb else binding.model_dump(include={"baud", "checksum"})
         fills[role] = ObpBinding(driver="obp", address=address, sensor=sensor, **kept)
     return replace(section, fills=fills)
+
+
+def _passes_for(info: SpectrometerInfo, model: str) -> bool:
+    """The USB driver takes these from the model's name, and does not ask the device."""
+    usual = ON_USB[model]
+    return (
+        len(info.wavelength_nm) == usual.pixel_count
+        and info.full_scale_counts == usual.full_scale_counts
+        and info.min_integration_s == usual.min_integration_s
+        and info.max_integration_s >= LONGEST_EXPOSURE_S
+    )
 
 
 def far_ends(plant: Plant, section: Section, twin: Twin) -> dict[str, Any]:

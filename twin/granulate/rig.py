@@ -36,7 +36,7 @@ class GranulateRig:
             ("nir", "TWIN-NIR22", NIR22, world.nir),
         ):
             rng = HARDWARE.generator(f"granulate.{role}.fibre")
-            fibre = Fibre(plant, role, detector, ripple_pct, self.lamp, self.stage, self.frame, rng)
+            fibre = Fibre(plant, role, sensor.applied_to(detector), ripple_pct, self.lamp, self.stage, self.frame, rng)
             self.spectrometers[role] = VirtualSpectrometer(
                 plant, serial_number, detector, world.scaled(sensor), fibre.grid_nm, fibre.light, streams.under(role)
             )

@@ -1,8 +1,11 @@
 """What a scenario may say about the granulate station's world."""
 
+from types import MappingProxyType
+
 from instruments.files.schema import Percent, Positive, Schema, Spread
 from twin.devices.lamp import LampWorld
 from twin.devices.spectrometer import SpectrometerWorld
+from twin.granulate.detectors import NIR22, VIS29
 from twin.world import SpectralWorld
 
 
@@ -33,6 +36,9 @@ class HopperWorld(Schema):
 
 
 class GranulateWorld(SpectralWorld):
+    STATION = "granulate"
+    DETECTORS = MappingProxyType({"vis": VIS29, "nir": NIR22})
+
     difficulty: Difficulty = Difficulty()
     hopper: HopperWorld = HopperWorld()
     lamp: LampWorld = LampWorld()

@@ -1,5 +1,6 @@
 """What a scenario may say about the melt station's world."""
 
+from types import MappingProxyType
 from typing import Annotated, Self
 
 from pydantic import Field, model_validator
@@ -9,6 +10,7 @@ from instruments.files.schema import Scale, Schema, Spread
 from twin.devices.lamp import LampWorld
 from twin.devices.laser import LaserWorld
 from twin.devices.spectrometer import SpectrometerWorld
+from twin.melt.detectors import NIRQUEST512, QE65_PRO
 from twin.world import SpectralWorld
 
 
@@ -74,6 +76,9 @@ class CooledSpectrometerWorld(SpectrometerWorld):
 
 
 class MeltWorld(SpectralWorld):
+    STATION = "melt"
+    DETECTORS = MappingProxyType({"nir": NIRQUEST512, "raman": QE65_PRO})
+
     difficulty: Difficulty = Difficulty()
     extruder: ExtruderWorld = ExtruderWorld()
     lamp: LampWorld = LampWorld()

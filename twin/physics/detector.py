@@ -1,6 +1,7 @@
 """A grating spectrometer with a line sensor, from photons to integer counts."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.polynomial.polynomial import polyval
@@ -36,23 +37,53 @@ class Detector:
     min_integration_s: float = 0.001
     max_integration_s: float = 60.0
     cosmic_rays_s: float = 0.0
+    axis_error_nm: tuple[float, ...] = (0.0,)
+    """The true wavelength less the reported one, at evenly spaced pixels from the first to the last."""
 
     @property
     def wavelength_nm(self) -> Floats:
+        """As the device reports it."""
         return polyval(np.arange(self.pixel_count), self.wavelength_coefficients)
+
+    @property
+    def true_wavelength_nm(self) -> Floats:
+        return self.wavelength_nm + polyval(np.arange(self.pixel_count), through(self.axis_error_nm, self.pixel_count))
+
+    @property
+    def counts_per_e(self) -> float:
+        return self.full_scale_counts / self.full_well_e
+
+    def with_well(self, full_well_e: float) -> "Detector":
+        """The dark current fills it as fast as before. A large sensor's would swamp a small well."""
+        scale = full_well_e / self.full_well_e
+        return replace(self, full_well_e=full_well_e, dark_current_e_s=self.dark_current_e_s * scale)
+
+
+def through(values: Sequence[float], pixel_count: int) -> tuple[float, ...]:
+    """The polynomial in the pixel's index that takes these values at evenly spaced pixels, first to last."""
+    over_unit = np.linalg.solve(np.vander(np.linspace(0, 1, len(values)), increasing=True), values)
+    return tuple((over_unit / (pixel_count - 1.0) ** np.arange(len(values))).tolist())
 
 
 def line_shape(detector: Detector, grid_nm: Floats) -> tuple[Ints, Floats]:
     """For each pixel, the points of an even grid that it sees, and their weights with the response."""
-    step_nm, centre_nm = grid_nm[1] - grid_nm[0], detector.wavelength_nm[:, None]
-    reach = int(np.ceil(1.6 * detector.fwhm_nm / step_nm))
+    step_nm, centre_nm = grid_nm[1] - grid_nm[0], detector.true_wavelength_nm[:, None]
+    fwhm_nm = max(detector.fwhm_nm, step_nm)  # a narrower line would fall between the points
+    reach = int(np.ceil(1.6 * fwhm_nm / step_nm))
     points = np.rint((centre_nm - grid_nm[0]) / step_nm).astype(int) + np.arange(-reach, reach + 1)
     point_nm = grid_nm[0] + points * step_nm
-    weights = np.exp2(-((2 * (point_nm - centre_nm) / detector.fwhm_nm) ** 2))
+    weights = np.exp2(-((2 * (point_nm - centre_nm) / fwhm_nm) ** 2))
     weights /= weights.sum(axis=1, keepdims=True)
     response_nm, response = np.transpose(detector.response)
     on_grid = (points >= 0) & (points < len(grid_nm))
-    return points.clip(0, len(grid_nm) - 1), weights * on_grid * np.interp(point_nm, response_nm, response)
+    return points.clip(0, len(grid_nm) - 1), weights * on_grid * np.interp(point_nm, response_nm, response, 0, 0)
+
+
+def collected_e_s(detector: Detector, shape: tuple[Ints, Floats], photons_s: Floats, throughput: float = 1) -> Floats:
+    """By each pixel, through a `line_shape`, with the stray light."""
+    points, weights = shape
+    direct_e_s = np.einsum("ij,ij->i", photons_s[points], weights) * throughput
+    return direct_e_s + detector.stray_light * direct_e_s.mean()
 
 
 def dark_current_e_s(detector: Detector, temperature_c: float) -> float:
@@ -73,7 +104,7 @@ def digitise(
 
     Each exposure clips by itself, so a mean below full scale can hide a saturated one.
     """
-    counts_per_e = detector.full_scale_counts / detector.full_well_e
+    counts_per_e = detector.counts_per_e
     linear = np.minimum(charge_e * counts_per_e, 2 * detector.full_scale_counts)
     first_guess = linear * polyval(linear, detector.nonlinearity)
     counts = linear * polyval(first_guess, detector.nonlinearity) + offset_counts
