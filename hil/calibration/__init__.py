@@ -1,0 +1,1 @@
+"""Fitting the twin's instrument parameters to measurements."""
