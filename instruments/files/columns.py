@@ -11,7 +11,7 @@ from instruments.errors import InputError
 from instruments.files.delimited import BLANKS
 from instruments.files.headings import names_an_axis
 from instruments.files.measured import MIN_POINTS, NoSpectra
-from instruments.files.numbers import is_number, parse_rows
+from instruments.files.numbers import is_cut_short, is_number, parse_rows
 from instruments.readings import Floats
 
 SEPARATORS = ("\t", ";", "|", ", ", ",", " ")
@@ -91,8 +91,8 @@ def read_columns(path: Path, text: str) -> Columns:
     data = [(number, row) for number, row in rows[start:end] if row not in skipped and not row.startswith("#")]
     if not data:
         raise InputError(f"{path}:{rows[start][0]}: found no rows of numbers")
-    if data[-1][0] == len(lines):
-        _require_whole_last_number(path, data)
+    if data[-1][0] == len(lines) and is_cut_short([row.rpartition("\t")[2] for _, row in data]):
+        raise InputError(f"{path}:{len(lines)}: the file is cut short in its last number")
     numbers = parse_rows(_of_one_width(path, data), lambda row, column: f"{path}:{data[row][0]}: column {column + 1}")
     above = [[cell.strip() for cell in row.split("\t")] for _, row in rows[:start]]
     preamble, footer = "\n".join(lines[: data[0][0] - 1]), "\n".join(lines[data[-1][0] :])
@@ -167,10 +167,3 @@ def _of_one_width(path: Path, data: list[tuple[int, str]]) -> list[str]:
             raise InputError(f"{path}:{number}: this row has {cells} cells, but the others have {usual + 1}{hint}")
     width = max(width, 1)
     return [(kept := row.rstrip()) + "\t" * (width - kept.count("\t")) for _, row in data]
-
-
-def _require_whole_last_number(path: Path, data: list[tuple[int, str]]) -> None:
-    """With no line break at the end, only a fixed format can show that digits are missing."""
-    *shapes, last = [re.sub(r"\d", "0", re.sub(r"^[-+\d]*", "", row.split("\t")[-1].strip())) for _, row in data[-100:]]
-    if len(shapes) > 20 and len(set(shapes)) == 1 and last != shapes[0] and shapes[0].startswith(last):
-        raise InputError(f"{path}:{data[-1][0]}: the file is cut short in its last number")

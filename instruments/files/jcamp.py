@@ -82,12 +82,13 @@ def _blocks(path: Path, text: str) -> Iterator[_Block]:
 def _spectrum(block: _Block) -> Measured:
     form = plain(block.labels.get("XYDATA") or block.labels.get("XYPOINTS", ""))
     stated = round(block.number("NPOINTS", None if "++" in form else 0))
+    axis: Floats
     if re.fullmatch(r"\(x\+\+\(y\.\.y\)\)", form):
         values = _ordinates(block, stated)
         axis = np.linspace(block.number("FIRSTX"), block.number("LASTX"), len(values))
     elif re.fullmatch(r"\(xy(\.\.xy)?\)", form):
         axis, values = _pairs(block)
-        axis *= block.number("XFACTOR", 1)
+        axis[:] = axis * block.number("XFACTOR", 1)
     else:
         raise InputError(
             f"{block.where}: the form '{form[:40].upper()}' is not read; only (X++(Y..Y)) and (XY..XY) are"

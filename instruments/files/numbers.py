@@ -1,6 +1,7 @@
 """Many rows of numbers at once, however they are spelled."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -16,7 +17,7 @@ Where = Callable[[int, int], str]
 _SPREADSHEET_ERRORS = frozenset({"#div/0!", "#value!", "#num!", "#nv", "--", "\N{EM DASH}", "\N{EN DASH}"})
 _USUAL_BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
-_SPACED = re.compile(r"(?<=\d)[ '\u2019\u00a0\u202f](?=\d{3}(?!\d))")
+_SPACED = re.compile(r"(?<=\d)[ '\u2019](?=\d{3}(?!\d))")
 _IS_DECIMAL = {
     mark: re.compile(
         rf"\{mark}(?:(?!\d{{3}}(?!\d))|(?<=\d{{4}}.)|(?<!\d.)|(?<=(?<!\d)0.)|(?<=[.,]\d{{3}}.)(?<!\{mark}....))"
@@ -27,7 +28,7 @@ _IS_DECIMAL = {
 
 
 def is_number(cell: str) -> bool:
-    return bool(re.fullmatch(r"[-+\u2212]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?", _SPACED.sub("", cell.strip())))
+    return bool(re.fullmatch(r"[-+]?[.,]?\d[\d.,]*(?:[eE][-+]?\d+)?", _tidy(cell)))
 
 
 def parse_rows(rows: list[str], where: Where) -> Floats:
@@ -50,10 +51,24 @@ def parse_rows(rows: list[str], where: Where) -> Floats:
     return values
 
 
+def is_cut_short(cells: list[str]) -> bool:
+    """For the end of a file with no last line break: only a fixed format can show that digits are missing."""
+    *shapes, last = [re.sub(r"\d", "0", re.sub(r"^[-+\d]*", "", cell.strip())) for cell in cells[-100:]]
+    if re.fullmatch(r"[-+]|[-+]?[\d.,]+[eE][-+]?", cells[-1].strip()):
+        return cells[-1].strip() not in BLANKS
+    return len(shapes) > 20 and len(set(shapes)) == 1 and last != shapes[0] and shapes[0].startswith(last)
+
+
+def _tidy(cell: str) -> str:
+    typed = unicodedata.normalize("NFKC", cell).strip().replace("\N{MINUS SIGN}", "-")
+    return _SPACED.sub("", typed).removeprefix("'")
+
+
 def _quickly(text: str) -> Floats | None:
     def parsed(text: str) -> Floats:
         return np.loadtxt(text.split("\n"), delimiter="\t", comments=None, ndmin=2)
 
+    text = text.replace("%", "e-2")
     if "\t" not in text:
         return None  # NumPy would skip the blanks of a single column
     with suppress(ValueError):
@@ -67,7 +82,7 @@ def _quickly(text: str) -> Floats | None:
 
 
 def _number(cell: str, decimal: set[str], where: Where, row: int, column: int) -> float:
-    typed = _SPACED.sub("", cell.strip().replace("\N{MINUS SIGN}", "-")).removeprefix("'")
+    typed = _tidy(cell)
     if typed.casefold() in BLANKS or typed.casefold() in _SPREADSHEET_ERRORS:
         return np.nan
     typed, divisor = (typed[:-1].strip(), 100) if typed.endswith("%") else (typed, 1)

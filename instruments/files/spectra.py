@@ -91,11 +91,11 @@ def _from_text(path: Path, text: TextIO, quantity: Quantity, may_list: bool) -> 
     if jcamp.MARK.match(preamble):
         return jcamp.read_jcamp(path, whole())
     if wasatch.BY_ROWS.match(preamble):
-        raise InputError(f"{path}:1: ENLIGHTEN's row-ordered CSV is not read; save by column")
+        return wasatch.read_wasatch_rows(path, whole())
     read_vendor = next((read for mark, read in VENDORS.items() if mark.search(preamble)), None)
     header = wide_table.wide_header(path, head) if read_vendor in (None, ocean.read_ocean) else None
     listing = None if read_vendor or _is_mostly_numbers(head) else list_header(path, head)
-    if listing and (not header or (listing.line < header.line and len(listing.cells) == len(header.cells))):
+    if listing and (not header or (listing.line < header.line and len(listing.named(path)) > len(header.cells) / 2)):
         if not may_list:
             raise InputError(f"{path}:{listing.line}: this is a list of files, and not a spectrum")
         return read_listed(path, whole(), listing, lambda each: read_spectra(each, quantity, may_list=False))

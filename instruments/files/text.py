@@ -10,7 +10,7 @@ import charset_normalizer
 from instruments.errors import InputError, InvalidValue, nearest_hint
 
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "latin_1"]
-"""Among all encodings, a lone °C or ü in a sea of numbers is taken for a Chinese character."""
+"""Tried first. Among all encodings, a lone °C or ü in a sea of numbers is taken for a Chinese character."""
 PIECE_BYTES = 2**20
 
 
@@ -58,6 +58,7 @@ def open_text(path: Path, max_megabytes: int) -> Iterator[TextIO]:
 
 
 def _decoded(path: Path, data: bytes, encodings: list[str]) -> charset_normalizer.CharsetMatch:
-    if (match := charset_normalizer.from_bytes(data, cp_isolation=encodings).best()) is None:
-        raise InputError(f"{path}: this is not a text file in UTF-8, UTF-16 or Windows-1252")
+    matches = charset_normalizer.from_bytes(data, cp_isolation=encodings) or charset_normalizer.from_bytes(data)
+    if (match := matches.best()) is None:
+        raise InputError(f"{path}: this is not a text file")
     return match

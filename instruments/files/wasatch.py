@@ -1,16 +1,25 @@
-"""ENLIGHTEN's column-ordered CSV, of one measurement or of several."""
+"""ENLIGHTEN's CSV, by column or by row, of one measurement or of several."""
 
 import re
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+from numpy.polynomial.polynomial import polyval
 
 from instruments.errors import InputError
 from instruments.files.columns import Columns
+from instruments.files.delimited import find_header, rows_below
 from instruments.files.headings import plain, value_meaning
-from instruments.files.measured import Acquisition, Meaning, Measured, measured
+from instruments.files.joining import joined
+from instruments.files.measured import Acquisition, Meaning, Measured, measured, named_after
+from instruments.files.numbers import parse_rows
 
 MARK = re.compile(r"(?im)^\W*(enlighten version|pixel\W+(wavelength|wavenumber)\W+(wavenumber\W+)?processed)")
 BY_ROWS = re.compile(r"(?i)\A\W*dash output")
+ROW_SETTINGS = ("ccdc0", "ccdc1", "ccdc2", "ccdc3", "laserwavelength", "pixelcount")
+OTHER_ROWS = ("pixels", "wavelengths", "wavenumbers", "raw", "dark", "reference")
+MAX_PIXELS = 16384
 
 
 def read_wasatch(columns: Columns) -> Measured:
@@ -42,6 +51,34 @@ def read_wasatch(columns: Columns) -> Measured:
     values = columns.numbers[[index for index, name in enumerate(names) if name == result]]
     meaning = meaning.of(Meaning("", "counts") if result == "raw" else technique)
     return measured(columns.path, columns.line, points, values, meaning, None, acquisition)
+
+
+def read_wasatch_rows(path: Path, text: str) -> Measured:
+    """Each row has its own wavelength calibration and laser line, and its values run on past the header."""
+    header = find_header(path, text, lambda cells: {"note", *ROW_SETTINGS} <= set(map(plain, cells)))
+    if not header:
+        raise InputError(f"{path}:2: found no header with Note, CCD C0 to C3, Laser Wavelength and Pixel Count")
+    names, parts = list(map(plain, header.cells)), []
+    first = max(index for index, name in enumerate(names) if name and not name.isdecimal()) + 1
+    for line, cells in rows_below(path, text, header._replace(cells=header.cells + [""] * MAX_PIXELS), first):
+        if plain(cells[names.index("note")]) not in OTHER_ROWS:
+            parts.append(_row(path, line, [cells[names.index(name)] for name in ROW_SETTINGS] + cells[first:]))
+    if not parts:
+        raise InputError(f"{path}:{header.line}: there is no row with a processed spectrum")
+    ids = named_after(path, len(parts))
+    return replace(joined(parts), ids=ids, labels={"id": ids})
+
+
+def _row(path: Path, line: int, cells: list[str]) -> Measured:
+    numbers = parse_rows(["\t".join(cells)], lambda row, column: f"{path}:{line}")[0]
+    (*coefficients, laser_nm, pixels), values = np.split(numbers, [len(ROW_SETTINGS)])
+    if not 0 < pixels <= len(values):
+        raise InputError(f"{path}:{line}: the row is cut short: it announces {pixels:g} points, and has {len(values)}")
+    with np.errstate(all="ignore"):
+        axis, meaning = polyval(np.arange(int(pixels)), coefficients), Meaning("nm")
+        if laser_nm > 0:
+            axis, meaning = 1e7 / laser_nm - 1e7 / axis, Meaning("1/cm", "raman")
+    return measured(path, line, axis, values[None, : int(pixels)], meaning)
 
 
 def _require_all_pixels(columns: Columns, is_interpolated: bool) -> None:

@@ -17,7 +17,7 @@ from instruments.files.cells import from_cell
 from instruments.files.delimited import HEAD_CHARACTERS, Header, find_header
 from instruments.files.headings import axis_meaning, axis_unit, known_unit, names_an_axis, one_meaning, value_meaning
 from instruments.files.measured import MAX_VALUES, MIN_POINTS, Meaning, Measured, named_after, scaled
-from instruments.files.numbers import parse_rows
+from instruments.files.numbers import is_cut_short, parse_rows
 from instruments.files.text import open_text
 from instruments.readings import Floats
 
@@ -49,7 +49,7 @@ def read_wide_table(path: Path) -> Measured:
 
 def wide_header(path: Path, head: str) -> Header | None:
     """A few numbers below a full row of names are a row of some other table."""
-    header = find_header(path, head, _is_header)
+    header = find_header(path, head, _is_header) or _between_spaces(head)
     if header and header.line > 1 and len(axis_points(header.cells)) < MIN_POINTS_WITHOUT_NAMES:
         above = head.split("\n", header.line)[header.line - 2].split(header.separator)
         if len(above) == len(header.cells) and all(cell.strip() for cell in above):
@@ -118,6 +118,13 @@ def read_below(path: Path, text: TextIO, header: Header) -> Measured:
     return Measured(path, labels["id"], labels, axis, values[: len(lines)], lines, *meaning[:3])
 
 
+def _between_spaces(head: str) -> Header | None:
+    """Only on the first line, since any sentence has spaces."""
+    cells = head.partition("\n")[0].split()
+    is_long = len(axis_points(cells)) >= MIN_POINTS_WITHOUT_NAMES
+    return Header(" ", 1, cells) if is_long and _is_header(cells) else None
+
+
 def _is_header(cells: list[str]) -> bool:
     """Names, and then numbers. Few numbers among many names need an id to tell them from a row of settings."""
     if len(numbers := [point.number for point in axis_points(cells).values()]) < MIN_POINTS:
@@ -166,6 +173,8 @@ def _rows(path: Path, text: TextIO, header: Header, points: list[int]) -> Iterat
     is_one_block, others = points[-1] - first + 1 == len(points), sorted(set(range(width)) - set(points))
     lines = enumerate(text, start=1)
     for line, row in islice(lines, header.line, None):
+        if not row.endswith("\n") and points[-1] == width - 1 and is_cut_short(row.split(separator)[first:] or [""]):
+            raise InputError(f"{path}:{line}: the file is cut short in its last number")
         # Splitting every cell would take longer than parsing it.
         if is_one_block and (split := _split_labels(row, separator, first, width - 1 - points[-1], len(points))):
             labels, numbers = split

@@ -15,6 +15,7 @@ ZIP, COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 MAX_MEGABYTES, MAX_UNPACKED_MEGABYTES, MAX_CELLS = 100, 400, 10_000_000
 MAX_TEXT_CHARACTERS = 200_000_000
 _REFERENCE = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]*)(\d+)["']""")
+_UNPLACED = re.compile(rb"<(?:\w+:)?(?:c|row)\b(?![^>]{0,200}\sr\s*=)")
 
 
 def sheets(path: Path, is_zip: bool) -> Iterator[tuple[str, str]]:
@@ -84,4 +85,7 @@ def _extent(sheet: bytes) -> int:
         last_row = max(last_row, int(match[2][:12]))
     widest = max(columns, key=lambda letters: (len(letters), letters.upper()))[:8].upper()
     width = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(widest)))
-    return max(last_row, sheet.count(b"<row")) * max(width, 1)
+    if _UNPLACED.search(sheet):  # such a cell or row follows the one before it
+        rows = re.split(rb"<(?:\w+:)?row\b", sheet)
+        last_row, width = last_row + len(rows), width + max(row.count(b"<") for row in rows[1:] or [b""]) // 4
+    return last_row * width

@@ -37,6 +37,15 @@ def wasatch(technique="", pixels=30):
     ) + rows(range(30), AXIS, shifts, VALUES, SAMPLE, separator=",").replace("\n", ",,\n")
 
 
+def wasatch_rows():
+    settings = "800,50,0,0,750,5"
+    return (
+        "Dash Output v2.1,ENLIGHTEN version: 4,Row,Pixel Data,WP-1\n"
+        "Line Number,Note,CCD C0,CCD C1,CCD C2,CCD C3,Laser Wavelength,Pixel Count\n"
+        f"1,pixels,,,,,,,0,1,2,3,4\n1,PE,{settings},5,6,7,8,9\n1,dark,{settings},1,1,1,1,1\n2,,{settings},9,8,7,6,5\n"
+    )
+
+
 def nirscan():
     return (
         "Scan Config Name:,Column 1,,\nDigital Resolution:,30,,\n"

@@ -187,6 +187,7 @@ FILES = {
     "ocean": (read_spectra, sample_files.ocean_view([900, 910, 920, 930], [1, 2, 3, 4]).encode()),
     "avantes": (read_spectra, sample_files.avantes([900, 910, 920, 930]).encode()),
     "wasatch": (read_spectra, sample_files.wasatch().encode()),
+    "wasatch rows": (read_spectra, sample_files.wasatch_rows().encode()),
     "nirscan": (read_spectra, sample_files.nirscan().encode()),
     "jcamp": (read_spectra, sample_files.jcamp("1A0J0%Tl0\n5a0NVJ20\n10A30").encode()),
     "spc": (read_spectra, sample_files.spc([(3, [1, 2, 3]), (4, [4, 5, 6])], flags=4, exponent=3, kind="i4")),

@@ -106,6 +106,8 @@ WIDE = [["id", *AXIS], ["a", *VALUES], ["b", *DOUBLED]]
     ("content", "unit"),
     [
         (across(*WIDE), ""),
+        (across(*WIDE, separator=" "), ""),
+        (across(*WIDE, separator="   "), ""),
         (across(["", *AXIS], *WIDE[1:]), ""),
         (across(["Wavelength (nm)", *AXIS], *WIDE[1:]), "nm"),
         (across(["id", *(f"{point / 1000} µm" for point in AXIS)], *WIDE[1:]), "nm"),
@@ -119,7 +121,7 @@ WIDE = [["id", *AXIS], ["a", *VALUES], ["b", *DOUBLED]]
         (files.workbook(data=[["Pellets"], [], *WIDE]), ""),
         (files.workbook(one=WIDE[:2], two=WIDE[::2]), ""),
     ],
-    ids=range(13),
+    ids=range(15),
 )
 def test_several_spectra(read, content, unit):
     spectra = read(content)
@@ -147,6 +149,19 @@ def test_a_time_series_of_oceanview_goes_by_its_times(read):
     table = across(["", "", *AXIS], ["10:00:01", 17, *VALUES], ["10:00:02", 18, *DOUBLED], separator="\t")
     spectra = read(files.ocean_view([], []) + table)
     assert (spectra.ids, spectra.unit, spectra.values.tolist()) == (["10:00:01", "10:00:02"], "nm", [VALUES, DOUBLED])
+
+
+def test_the_rows_of_enlighten_get_their_axis_from_its_calibration(read):
+    spectra = read(files.wasatch_rows())
+    assert (spectra.quantity, spectra.values.tolist()) == ("raman", [[5, 6, 7, 8, 9], [9, 8, 7, 6, 5]])
+    assert spectra.axis[[0, -1]] == approx([833.333, 3333.333], abs=1e-3)
+    with pytest.raises(InputError, match="dat:6: the row is cut short"):
+        read(files.wasatch_rows()[:-5])
+
+
+@pytest.mark.parametrize(("line", "encoding"), [("光谱仪: 积分时间\n", "gbk"), ("Время интегрирования: 5\n", "cp1251")])
+def test_a_header_in_another_script_does_not_stop_the_numbers(read, line, encoding):
+    assert read((line * 12 + files.ocean_view()).encode(encoding)).values.tolist() == [VALUES]
 
 
 def test_a_table_on_its_side_keeps_its_labels_even_if_they_look_like_an_axis(read):
@@ -232,6 +247,7 @@ def without_last_lines(text):
 
 BAD = {
     "a.dat:1: the file is empty": "",
+    "a.dat:2: the file is cut short in its last number": across(WIDE[0], ["a", *["0.125"] * 30])[:-2],
     "a.dat:33: the file is cut short: its header announces 30 points, and 25 follow": without_last_lines(
         files.ocean_view()
     ),
