@@ -29,7 +29,7 @@ def main() -> None:
     is_pet, groups = np.array(table.columns["is_pet"]) == "1", table.columns["group"]
     with tempfile.TemporaryDirectory() as folder:
         runs = [hil.train(TABLE, target="is_pet", group="group", out=f"{folder}/{seed}", seed=seed) for seed in SEEDS]
-    show("head on ResNet-18", [run.balanced_accuracy for run in runs], f"; recall at seed 0: {runs[0].recalls}")
+    show("hil train, on ResNet-18", [run.figure.value for run in runs], f"; recall at seed 0: {runs[0].recalls}")
 
     methods = {"white strips": WhiteStrips(), "histogram SVM": HistogramSvm(), "twin-trained, taught": TwinTrained()}
     for name, method in methods.items():

@@ -105,7 +105,8 @@ def discriminants(kernel: Array, among_landmarks: Array, targets: Array, nesting
 def least_squares(kernel: Array, among_landmarks: Array, targets: Array, nesting: Nesting) -> Outcome:
     """Partial least squares. `targets` has one column."""
     x = kernel @ (axes := basis(among_landmarks))
-    weights, intercepts = pls_paths(x, targets[:, 0], nesting.subsets @ nesting.in_fold, COMPONENTS, autoscale=False)
+    in_training = jnp.dot(nesting.subsets, nesting.in_fold)
+    weights, intercepts = pls_paths(x, targets[:, 0], in_training, COMPONENTS, autoscale=False)
     rows = jnp.arange(len(x))
     answers = (weights @ x.T + intercepts[..., None])[:, nesting.fit_for, rows]
     losses = ((answers - targets[:, 0]) ** 2 * nesting.weight).sum(axis=2)

@@ -21,8 +21,6 @@ from instruments.readings import Floats, Ints
 FOLDS, FOLDS_IF_MANY, MANY_ROWS = 10, 5, 1000
 LEAST_GROUPS = 3
 LANDMARKS = 256
-MEMBERS = 5
-"""With few samples the best candidate is partly the luckiest, so the best few are averaged."""
 REACH_QUANTILE, REACH_MARGIN, LEAST_REACH = 0.9, 1.5, 1e-6
 
 
@@ -33,6 +31,8 @@ class Search(BaseEstimator):  # type: ignore[misc]
     """
 
     gammas: tuple[float, ...]
+    most_members: int
+    """With few samples the best candidate is partly the luckiest, so the best few are averaged."""
     held_out_: Floats
 
     def __init__(
@@ -84,7 +84,7 @@ class Search(BaseEstimator):  # type: ignore[misc]
                     member = Member(treatment, gamma, words, reach, outcome.weights[: len(marked)], outcome.intercepts)
                     tried.append((member, outcome.loss, outcome.held_out[: len(rows)]))
         members, losses, held_out = zip(*tried, strict=True)
-        best = np.argsort(losses, axis=0, kind="stable")[: min(MEMBERS, len(members) // 3)]
+        best = np.argsort(losses, axis=0, kind="stable")[: min(self.most_members, len(members) // 3)]
         self.ranking_ = [(members[index], float(losses[index][-1])) for index in np.argsort(np.array(losses)[:, -1])]
         self.committee_ = Committee([members[index] for index in best[:, -1]], rows[marked], stretches)
         return np.array(held_out)[best[:, self.fold_], np.arange(len(rows))].mean(axis=0, dtype=float)
@@ -93,7 +93,7 @@ class Search(BaseEstimator):  # type: ignore[misc]
 class SearchClassifier(ClassifierMixin, Search):  # type: ignore[misc]
     """Every class weighs the same. `held_out_` holds probabilities."""
 
-    gammas = (0.0, 0.5)
+    gammas, most_members = (0.0, 0.5), 5
 
     def fit(self, rows: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         checked, names = validate_data(self, rows, y, dtype=float)
@@ -118,7 +118,7 @@ class SearchClassifier(ClassifierMixin, Search):  # type: ignore[misc]
 
 
 class SearchRegressor(RegressorMixin, Search):  # type: ignore[misc]
-    gammas = (0.0, 0.1)
+    gammas, most_members = (0.0, 0.1), 12
 
     def fit(self, rows: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         checked, numbers = validate_data(self, rows, y, dtype=float, y_numeric=True)

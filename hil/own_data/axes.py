@@ -1,6 +1,7 @@
 """Curves with blanks, and curves on another axis."""
 
 import numpy as np
+from scipy.ndimage import maximum_filter1d
 
 from instruments.readings import Bools, Floats
 
@@ -12,11 +13,16 @@ MOST_SHORT_ROWS = 0.1
 """Rows that lack half of the usual axis are left out if they are this rare. Otherwise the axis is narrowed."""
 
 
+def measured_in(curves: Floats) -> Bools:
+    """Rows by points."""
+    return np.asarray(np.isfinite(curves).all(axis=1))
+
+
 def resampled(axis: Floats, curves: Floats, onto: Floats) -> tuple[Floats, Bools]:
     """Rows by channels by points, with no blanks; and for each row the points that were missing."""
     moved, is_missing = np.zeros((*curves.shape[:2], len(onto))), np.ones((len(curves), len(onto)), bool)
     reach, by_pattern = BRIDGED_STEPS * _step(axis), dict[bytes, Bools]()
-    for row, is_measured in enumerate(np.isfinite(curves).all(axis=1)):
+    for row, is_measured in enumerate(measured_in(curves)):
         if len(measured := axis[is_measured]):
             if (pattern := is_measured.tobytes()) not in by_pattern:
                 nearest = np.round(np.interp(onto, measured, np.arange(len(measured)))).astype(int)
@@ -28,14 +34,16 @@ def resampled(axis: Floats, curves: Floats, onto: Floats) -> tuple[Floats, Bools
 
 def shared_part(is_measured: Bools, is_missing: Bools) -> tuple[Bools, Bools]:
     """The rows and the points that are kept. A filled blank could give away a row's session, and so its label."""
-    is_kept = is_measured.any(axis=1)
+    is_kept = is_measured.sum(axis=1) > 0
     if not is_kept.any():
         return is_kept, is_measured[0]
     is_usual = is_measured[is_kept].mean(axis=0) >= 0.5
     is_short = is_kept & (is_missing[:, is_usual].sum(axis=1) > is_usual.sum() / 2)
     if is_short.mean() <= MOST_SHORT_ROWS:
         is_kept &= ~is_short
-    return is_kept, ~is_missing[is_kept].any(axis=0) & (is_measured[is_kept].mean(axis=0) >= 1 - MOST_SHORT_ROWS)
+    # The fringe of a long blank goes with it, and so does a blank at either end.
+    is_near = maximum_filter1d(is_missing[is_kept], 2 * BRIDGED_STEPS + 1, axis=1, mode="constant", cval=1)
+    return is_kept, is_usual & ~(is_near & ~is_measured[is_kept]).any(axis=0)
 
 
 def stretches_of(axis: Floats) -> list[Floats]:

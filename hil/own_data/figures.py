@@ -96,7 +96,7 @@ def _ranking(lesson: Lesson, search: Search) -> Figure:
     used = len(search.committee_.members)
     rows = [
         [str(member.treatment), member.model, shown(loss if lesson.about.classes else loss**0.5), "yes" * (rank < used)]
-        for rank, (member, loss) in enumerate(search.ranking_[: 2 * used])
+        for rank, (member, loss) in enumerate(search.ranking_[: used + 5])
     ]
     caption = (
         f"The best of {len(search.ranking_)} candidates, each at its best setting. The model is the mean of the first "
@@ -109,7 +109,7 @@ def _ranking(lesson: Lesson, search: Search) -> Figure:
 def _curve(lesson: Lesson, name: str, row: Floats) -> Series:
     """The first channel, broken at the axis's gaps."""
     gaps = np.cumsum(list(map(len, stretches_of(lesson.axis))))
-    return Series(name[:40], *(np.insert(each, gaps, np.nan) for each in (lesson.axis, row[: len(lesson.axis)])))
+    return Series(name[:40], np.insert(lesson.axis, gaps, np.nan), np.insert(row[: len(lesson.axis)], gaps, np.nan))
 
 
 def _axis_label(lesson: Lesson) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from algorithms.cache import digest
 from algorithms.own.search import LEAST_GROUPS
 from algorithms.own.treatments import Stretches, shapes
-from hil.own_data.axes import resampled, shared_part, spans
+from hil.own_data.axes import measured_in, resampled, shared_part, spans
 from hil.own_data.manifest import About
 from hil.own_data.model import rows_of, stretch_lengths
 from hil.own_data.replicates import Grouping, grouping, groups_in_each, strata_of
@@ -63,7 +63,8 @@ def read_lesson(
     if group:
         whole.column(group, "--group")
 
-    axis, rows, more = np.empty(0), np.empty(0), dict[str, Any]()
+    axis: Floats = np.empty(0)
+    more = dict[str, Any]()
     if whole.sort != "photographs":
         kept, axis, rows = _without_blanks(whole.only(used), axis_range, warnings)
         used = used[kept]
@@ -108,7 +109,7 @@ def _without_blanks(
     axis, curves = source.axis[is_within], source.curves[..., is_within]
     curves = np.where(np.abs(curves) < LARGEST_VALUE, curves, np.nan)
     filled, is_missing = resampled(axis, curves, axis)
-    is_kept, is_shared = shared_part(np.isfinite(curves).all(axis=1), is_missing)
+    is_kept, is_shared = shared_part(measured_in(curves), is_missing)
     if is_shared.sum() < LEAST_POINTS:
         raise InputError(f"{source.path}: no stretch of the axis is filled in all its rows")
     if len(short := np.flatnonzero(~is_kept)):

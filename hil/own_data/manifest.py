@@ -6,6 +6,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from instruments.errors import InputError
+from instruments.files.measured import Quantity
 
 
 class About(BaseModel, frozen=True):
@@ -15,7 +16,7 @@ class About(BaseModel, frozen=True):
     classes: list[str]
     """Empty for numbers."""
     unit: str = ""
-    quantity: str = ""
+    quantity: Quantity = ""
     backbone: str | None = None
     backbone_sha256: str | None = None
     data: str

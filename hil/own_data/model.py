@@ -42,7 +42,7 @@ class OwnModel:
             source = replace(source, curves=absorbance(source.curves / (100 if _is_percent(source.curves) else 1)))
         elif here == "absorbance" and taught in RATIOS:
             source = replace(source, curves=10**-source.curves * (100 if _is_percent(self.committee.landmarks) else 1))
-        elif here in RATIOS and taught in RATIOS:
+        elif here in RATIOS and taught in (*RATIOS, ""):
             scale = 100.0 ** (_is_percent(self.committee.landmarks) - _is_percent(source.curves))
             source = replace(source, curves=source.curves * scale)
         elif here and taught and here != taught and {here, taught} != {"raman", "counts"}:

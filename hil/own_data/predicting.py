@@ -59,15 +59,15 @@ def predict(
             rows, missing = rows_of(curves, source.sort), is_missing.mean(axis=1)
             if missing.min() > MOST_MISSING:
                 raise InputError(
-                    f"{path}: on its axis of {spans(source.axis, source.unit)}, every row lacks {missing.min():.0%} or "
-                    f"more of the model's {spans(own.axis, own.about.unit)}; train again with --range"
+                    f"{path}: on its axis of {spans(source.axis, source.unit)}, no row has more than "
+                    f"{1 - missing.min():.0%} of the model's {spans(own.axis, own.about.unit)}"
                 )
         predictions += _answers(own, source.ids, rows, missing)
     return predictions
 
 
 def read_like(model: OwnModel, path: Path) -> Source:
-    source = read_source(path, model.about.sort)
+    source = read_source(path, model.about.sort, model.about.quantity)
     if source.sort != model.about.sort:
         raise InputError(f"{path}: it holds {source.sort}, and the model was trained on {model.about.sort}")
     return source

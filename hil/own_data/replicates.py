@@ -34,6 +34,7 @@ class Grouping:
 
 def grouping(source: Source, column: str | None, targets: NDArray[Any], rows: Floats, shapes: Floats) -> Grouping:
     strata, warnings = strata_of(targets), []
+    names: Sequence[str]
     if column:
         basis, names = f"the column '{column}'", source.column(column, "--group")
         if "" in names:

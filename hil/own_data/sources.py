@@ -10,6 +10,7 @@ import numpy as np
 from algorithms.dma.traces import usable
 from instruments.errors import InputError, InvalidValue, known_name
 from instruments.files.dma_export import read_sweep
+from instruments.files.measured import NoSpectra, Quantity
 from instruments.files.pictures import FILE_COLUMN, SUFFIXES, lists_files, read_file_table
 from instruments.files.spectra import read_spectra
 from instruments.readings import Floats, Ints, Sweep
@@ -32,7 +33,7 @@ class Source:
     """Rows by channels by points, with NaN for a blank."""
     photographs: Sequence[Path] = ()
     unit: str = ""
-    quantity: str = ""
+    quantity: Quantity = ""
 
     def place(self, row: int) -> str:
         return f"{self.path}:{self.lines[row]}"
@@ -58,7 +59,7 @@ class Source:
         )
 
 
-def read_source(path: Path, expected: Sort | None = None) -> Source:
+def read_source(path: Path, expected: Sort | None = None, quantity: Quantity = "") -> Source:
     if path.suffix.casefold() in SUFFIXES:
         return Source(path, "photographs", [str(path)], {}, [1], photographs=[path])
     if lists_files(path):
@@ -72,10 +73,8 @@ def read_source(path: Path, expected: Sort | None = None) -> Source:
     elif expected == "sweeps":
         return _with_sweeps(Source(path, "sweeps", [str(path)], {}, [1]), [path])
     try:
-        read = read_spectra(path)
-    except InputError as error:
-        if ": found n" not in str(error):
-            raise
+        read = read_spectra(path, quantity)
+    except NoSpectra as error:
         raise InputError(f"{error}; a table that lists files needs a column '{FILE_COLUMN}'") from error
     curves = read.values[:, None]
     return Source(path, "spectra", read.ids, read.labels, read.lines, read.axis, curves, (), read.unit, read.quantity)

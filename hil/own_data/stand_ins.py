@@ -7,7 +7,6 @@ import logging
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,13 +16,14 @@ from hil.own_data.axes import MOST_MISSING, resampled
 from hil.own_data.model import OwnModel, rows_of
 from hil.own_data.predicting import viewer_of
 from hil.own_data.sources import sweep_channels
-from instruments.readings import Floats, Ints, Picture
+from instruments.readings import Bools, Floats, Ints, Picture
 from scenarios.model_file import StoredModel
 
 Reading = tuple[Floats, Callable[[Floats], Floats]]
 """An axis, and what makes curves on it out of the station's rows."""
 
 MOST_TRIED = 256
+ITEMS_TRIED, LEAST_RIGHT = 6, 0.7
 
 
 class StandIn:
@@ -40,11 +40,13 @@ class StandIn:
             raise ValueError("no sensor here covers the model's axis; train again with --range")
         self._reading, self._is_at_home = readings[novelties.index(best)], best <= 1
         if not self._is_at_home:
-            logging.getLogger("polytwin").warning(
-                "warning: %s: most of this station's readings are unlike its training data, so its answers are in "
-                "doubt and it rejects nothing; hil transfer adapts it to another instrument",
-                self._path,
+            self._warn(
+                "most of this station's readings are unlike its training data, so its answers are in doubt and it "
+                "rejects nothing; hil transfer adapts it to another spectrometer"
             )
+
+    def _warn(self, cause: str) -> None:
+        logging.getLogger("polytwin").warning("warning: %s: %s", self._path, cause)
 
     def _consult(self, rows: Floats) -> tuple[Floats, Floats, float]:
         axis, curves_of = self._reading
@@ -102,9 +104,9 @@ class OnMelt(StandIn):
         ]
         self._attach(rows, readings)
         if (error_pct := np.sqrt(np.mean((self.predict(rows) - share_pct) ** 2))) > share_pct.std():
-            logging.getLogger("polytwin").warning(
-                "warning: %s: it is out by %.3g wt %% on the taught blends; is '%s' this blend's share, in per cent?",
-                *(self._path, error_pct, self._model.about.target),
+            target = self._model.about.target
+            self._warn(
+                f"it is out by {error_pct:.3g} wt % on the taught blends; is '{target}' their share in per cent?"
             )
 
     def predict(self, rows: Floats) -> Floats:
@@ -119,8 +121,14 @@ class OnConveyor(StandIn):
         super().__init__(stored, path)
         self._pet_class, self._backbone = pet_class, backbone
 
-    def fit(self, pictures: Sequence[Picture], is_pet: Any) -> None:
+    def fit(self, pictures: Sequence[Picture], is_pet: Bools) -> None:
         self._network = viewer_of(self._model, self._backbone).network
+        tried = np.r_[np.flatnonzero(is_pet)[:ITEMS_TRIED], np.flatnonzero(~is_pet)[:ITEMS_TRIED]]
+        is_right = (self.predict_proba([pictures[row] for row in tried]) > 0.5) == is_pet[tried]
+        if is_right.mean() < LEAST_RIGHT:
+            self._warn(
+                f"it names only {is_right.sum()} of {len(tried)} taught items; train it on photographs of this belt"
+            )
 
     def predict_proba(self, pictures: Sequence[Picture]) -> Floats:
         features = np.array([self._network.of_photograph(picture) for picture in pictures])

@@ -98,7 +98,7 @@ def test_a_blank_label_is_left_out_and_a_lone_one_is_named(table):
     assert "leaves them out: rde" in " ".join(trained.warnings)
 
 
-def test_a_model_with_a_class_pet_sorts_on_the_belt(table, scenario, no_reports):
+def test_a_model_with_a_class_pet_sorts_on_the_belt(table, scenario, no_reports, caplog):
     scenario.write_text(SCENARIO)
     hil.train(table, target="colour", backbone="weights", out="colours")
     with pytest.raises(hil.InputError, match=r"sorts PET, which is not among the classes \(blue, red\)"):
@@ -108,6 +108,7 @@ def test_a_model_with_a_class_pet_sorts_on_the_belt(table, scenario, no_reports)
     (result,) = hil.run(scenario, method="model").scenarios
     assert result.metrics["undecided"].value == 0
     assert result.models[0]["method"].endswith("model")
+    assert "train it on photographs of this belt" in caplog.text
 
 
 def test_a_cut_picture_and_a_huge_one_are_refused(table, monkeypatch):

@@ -65,7 +65,7 @@ def test_numbers_survive_blanks_and_another_axis_and_strangers_are_flagged():
     assert [each.outside for each in answers] == [False, False, True, True, True]
     assert "training values run from" in answers[2].reason
     assert answers[4].value is None
-    with pytest.raises(hil.InputError, match=r"c.csv: on its axis of 2000 to 2590, every row lacks 100%"):
+    with pytest.raises(hil.InputError, match=r"c.csv: on its axis of 2000 to 2590, no row has more than 0%"):
         hil.predict("m", write("c.csv", values, AXIS_NM + 1000))
 
 
@@ -126,6 +126,14 @@ def test_listed_dma_exports_are_learnt_whatever_the_samples_size():
     Path("a.csv").write_text("\n".join(lines[:-1]))
     assert hil.train("a.csv", target="grade", out="m").balanced_accuracy == 1
     assert [each.value for each in hil.predict("m", "12.csv", "a.csv")[:3]] == ["A", "A", "B"]
+
+
+def test_an_instruments_file_is_put_in_the_models_units():
+    hil.train(write("a.csv", spectra(SHARE), y=SHARE, group=SAMPLE), target="y", out="m")
+    columns = np.transpose([AXIS_NM, 100 * spectra(SHARE)[30]])
+    np.savetxt("scan.csv", columns, "%.6g", ",", header="Wavelength (nm),Reflectance (%)", comments="")
+    (answer,) = hil.predict("m", "scan.csv")
+    assert (answer.value, answer.outside) == (pytest.approx(SHARE[30], abs=0.005), False)
 
 
 def test_a_transfer_mends_a_second_instrument(command):

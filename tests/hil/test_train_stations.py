@@ -2,9 +2,11 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import hil
+from instruments.files.spectra import read_spectra
 
 GRANULATE = """\
 name: feeds
@@ -82,3 +84,13 @@ def test_classes_of_traces_name_pellets():
     exported(DMA, [f"at_s: 0, deliver: {grade}, lot: L{n}" for n, grade in lots], ["lot,PP-homo,ABS-general", *truth])
     hil.train("tables/tan-delta.csv", target="PP-homo,ABS-general", out="m")
     assert hil.run("s.yaml", method="m", seed=5).passed
+
+    storage, tan_delta = (read_spectra(Path(f"tables/{name}.csv")) for name in ("storage", "tan-delta"))
+    lines = ["file,lot,grade"]
+    for row, lot in enumerate(storage.labels["sample"]):
+        columns = np.transpose([storage.axis, storage.values[row], tan_delta.values[row]])
+        np.savetxt(f"{row}.csv", columns, "%.6g", ",", header="T (C),E' (MPa),tan delta", comments="")
+        lines.append(f"{row}.csv,{lot},{lots[int(lot[1:])][1]}")
+    Path("listed.csv").write_text("\n".join(lines))
+    hil.train("listed.csv", target="grade", out="of-exports")
+    assert hil.replay("first", method="of-exports").run.passed
