@@ -1,7 +1,7 @@
 """Curves with blanks, and curves on another axis."""
 
 import numpy as np
-from scipy.ndimage import maximum_filter1d
+from numpy.lib.stride_tricks import sliding_window_view
 
 from instruments.readings import Bools, Floats
 
@@ -42,7 +42,8 @@ def shared_part(is_measured: Bools, is_missing: Bools) -> tuple[Bools, Bools]:
     if is_short.mean() <= MOST_SHORT_ROWS:
         is_kept &= ~is_short
     # The fringe of a long blank goes with it, and so does a blank at either end.
-    is_near = maximum_filter1d(is_missing[is_kept], 2 * BRIDGED_STEPS + 1, axis=1, mode="constant", cval=1)
+    padded = np.pad(is_missing[is_kept], ((0, 0), (BRIDGED_STEPS, BRIDGED_STEPS)), constant_values=True)
+    is_near = sliding_window_view(padded, 2 * BRIDGED_STEPS + 1, axis=1).any(axis=2)
     return is_kept, is_usual & ~(is_near & ~is_measured[is_kept]).any(axis=0)
 
 
