@@ -58,6 +58,7 @@ def hidden_world(station: str, seed: int) -> dict[str, Any]:
     if station == "melt":
         world["laser"] = {"power_drift_pct": within(2)}
         world["extruder"] = {"hopper_kg": 0.03 * within(1.6), "hold_up_kg": 0.075 * within(1.6)}
+        world["extruder"] |= {"mixed_pct": 10 * within(1.5), "wall_pct": 20 * within(1.5)}
     return world
 
 
@@ -66,7 +67,7 @@ def errors(station: str, hidden: dict[str, Any], found: hil.Calibrated) -> Itera
     true, fitted = (WORLDS[station].model_validate(world) for world in (hidden, found.world))
     for key, parameter in found.parameters.items():
         part, name = parameter.part, parameter.name
-        if name not in (*hidden.get(part, ()), "residence_s") or name.endswith("_kg"):
+        if name not in (*hidden.get(part, ()), "residence_s") or (part == "extruder" and name != "residence_s"):
             continue
         if not parameter.is_determined:
             yield key, math.nan, math.nan

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from hil.calibration.observed import Reading, Sensor, mean_of
-from hil.calibration.parameter import Parameter, estimated
+from hil.calibration.parameter import Parameter, counted, estimated
 from instruments.readings import Floats
 from scenarios.references import linearised
 from twin.physics.detector import Detector, dark_current_e_s
@@ -66,7 +66,7 @@ def fit_dark(role: str, dark: Dark, detector: Detector, drift_k: float) -> list[
         f"{role}.offset_counts",
         offset,
         math.hypot(low_sigma, rate_sigma * short_s, pattern_sigma),
-        f"{len(dark.short + dark.long)} darks, taken back to no exposure",
+        f"{counted(len(dark.short + dark.long), 'dark')}, taken back to no exposure",
         "the darks disagree, or are too long to show the level without dark current",
     )
     keys = f"{role}.dark_current_e_s", f"{role}.pixel_dark_spread"

@@ -10,7 +10,7 @@ from numpy.polynomial.legendre import legvander
 
 from hil.calibration.dark import Dark
 from hil.calibration.observed import Reading, Sensor
-from hil.calibration.parameter import Fits, Parameter, counted, estimated
+from hil.calibration.parameter import WIDEST, Fits, Parameter, counted, estimated
 from instruments.readings import Floats
 from scenarios.referencing import MIN_PIXELS
 from scenarios.scoring import Plot, Series
@@ -27,6 +27,8 @@ EDGE_MARGIN = 1.03
 HIDDEN_SIGNAL = 0.02
 """Of the scans' variance at the highest level: changes of the sample that are too weak to be told from noise."""
 BINS = 12
+FAR_FROM_TWIN, WIDEST_WHEN_FAR = 10.0, 0.5
+"""A rough full well serves better than the twin's own, if that is this many times too large."""
 
 
 class _Squares(NamedTuple):
@@ -57,11 +59,13 @@ def fit_noise(sensor: Sensor, dark: Dark, detector: Detector, has_speckle: bool)
     # A real detector may not follow a straight line, and then its slope is less certain.
     misfit = np.sum(((variances - noise[0] - noise[1] * levels) / errors) ** 2) / max(len(levels) - 2, 1)
     sigma = np.sqrt(np.diag(covariance) * max(misfit, 1))
+    sigma[0] = math.hypot(sigma[0], ROUNDING)  # below a count, rounding is no longer a noise of its own
     if blocks:
         highest = float(np.quantile(data.shot / data.read, 0.95))
         sigma = np.hypot(sigma, HIDDEN_SIGNAL * np.array([noise[0], noise[0] / max(highest, 1) + noise[1]]))
 
-    basis = f"{counted(len(pairs), 'pair')} of references" + f" and {sum(map(len, blocks))} scans" * bool(blocks)
+    sources = [f"{counted(len(pairs), 'pair')} of references"] * bool(pairs)
+    basis = " and ".join(sources + [f"{sum(map(len, blocks))} scans"] * bool(blocks))
     read, full_well_e = math.sqrt(noise[0]), detector.full_scale_counts / noise[1]
     parameters = [
         estimated(keys[0], read, sigma[0] / 2 / read, basis, "too few readings, or too little noise for whole counts"),
@@ -71,6 +75,7 @@ def fit_noise(sensor: Sensor, dark: Dark, detector: Detector, has_speckle: bool)
             full_well_e * sigma[1] / noise[1],
             f"the rise of the variance with the level, in {basis}",
             "shot noise is too small a part of the noise in these readings; more whites would show it",
+            WIDEST_WHEN_FAR if FAR_FROM_TWIN * full_well_e < detector.full_well_e else WIDEST,
         ),
     ]
     read, full_well_e = parameters[0].value or detector.read_noise_counts, parameters[1].value or detector.full_well_e

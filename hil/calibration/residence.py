@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import least_squares
+from scipy.signal import lfilter
 
 from hil.calibration.observed import Step
 from hil.calibration.parameter import Fits, Parameter, counted, estimated, lasting_factor
@@ -20,8 +21,10 @@ LEAST_STEP_PCT, LEAST_STEP_SIGMAS = 2.5, 5.0
 LEAST_RESIDENCES = 2.0
 """A step must be followed this long, or its tail would be missed."""
 MOST_STEPS, MOST_STEPS_SHOWN, MOST_POINTS = 12, 4, 1000
-SHAPE_SPREAD = 1.0
-"""Of the logarithms of the mixed and wall volumes and the exchange, about the twin's own."""
+SHAPE_SPREAD = 0.5
+"""Assumed: of the logarithms of the mixed and wall volumes and the exchange, about the twin's own."""
+WANDER_PCT, WANDER_S = 0.5, 600.0
+"""Assumed: how far the answers wander in this time. It can pass for the tail, or hide it."""
 USUAL = ExtruderWorld()
 KEYS = ("hopper_kg", "hold_up_kg")
 
@@ -41,7 +44,7 @@ def fit_residence(steps: Sequence[Step]) -> tuple[Fits, Parameter]:
 
     def residuals(values: Floats) -> Floats:
         twins = _answers(_extruder(values), steps)
-        misses = [(step.share_pct - twin) / _scatter_pct(step) for step, twin in zip(steps, twins, strict=True)]
+        misses = [_whitened(step, step.share_pct - twin) for step, twin in zip(steps, twins, strict=True)]
         return np.concatenate([*misses, (values - start)[1:] / SHAPE_SPREAD])
 
     def slopes(values: Floats) -> Floats:
@@ -90,6 +93,14 @@ def _undetermined(residence: Parameter) -> tuple[Fits, Parameter]:
 
 def _scatter_pct(step: Step) -> float:
     return max(float(np.median(np.abs(np.diff(step.share_pct)))) / 0.954, 1e-3)  # for Gaussian noise
+
+
+def _whitened(step: Step, values: Floats) -> Floats:
+    """The innovations of a Kalman filter for scatter on a random walk, in standard deviations."""
+    scatter_pct = _scatter_pct(step)
+    ratio = WANDER_PCT**2 * float(np.median(np.diff(step.since_s))) / WANDER_S / scatter_pct**2
+    gain = (math.sqrt(ratio**2 + 4 * ratio) - ratio) / 2
+    return lfilter([1, -1], [1, gain - 1], values, axis=0) * math.sqrt(1 - gain) / scatter_pct
 
 
 def _rise_pct(step: Step) -> float:
@@ -142,7 +153,7 @@ def _answers(world: ExtruderWorld, steps: Sequence[Step]) -> list[Floats]:
     for step, moved_kg in zip(steps, moved, strict=True):
         course = np.interp(moved_kg, np.arange(len(arrived)) * parcel_kg, arrived)
         design = np.column_stack([np.ones(len(course)), course])
-        answers.append(design @ np.linalg.lstsq(design, step.share_pct)[0])
+        answers.append(design @ np.linalg.lstsq(_whitened(step, design), _whitened(step, step.share_pct))[0])
     return answers
 
 

@@ -95,7 +95,7 @@ def _lamp_drift(sensor: Sensor, dark: Dark, detector: Detector) -> Fits:
     whites, levels = sensor.last_of_each_batch("white")[1:], []
     if whites:
         mean = dark.mean_light_counts_s(whites)
-        lit = np.flatnonzero(mean > max(LIT * np.nanmax(mean), 0))
+        lit = np.flatnonzero(mean > max(LIT * float(np.nanmax(mean)), 0.0))
         warmer, usual = (planck_photons(detector.wavelength_nm[lit], LampWorld().temperature_k + k) for k in (1, 0))
         per_k = float(mean[lit] @ (warmer / usual - 1))
         levels = [(dark.light_counts_s(each) - mean)[lit].sum() / per_k if per_k else math.nan for each in whites]
