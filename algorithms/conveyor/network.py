@@ -8,7 +8,6 @@ import numpy as np
 from flax import nnx
 from jax import Array
 
-from algorithms.cache import Arrays
 from algorithms.conveyor.classifier import View
 from instruments.readings import Picture
 
@@ -43,17 +42,3 @@ class Network(nnx.Module):
         # The maximum lets one bare corner of a sleeved bottle decide.
         features = jnp.concatenate([x.mean(axis=(1, 2)), x.max(axis=(1, 2))], axis=1)
         return self.output(features)[:, 0], features
-
-    def to_arrays(self) -> Arrays:
-        return {_name(path): np.asarray(value[...]) for path, value in nnx.to_flat_state(nnx.state(self))}
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Network":
-        network = nnx.eval_shape(lambda: cls(nnx.Rngs(0)))
-        for path, variable in nnx.to_flat_state(nnx.state(network)):
-            variable.set_value(jnp.asarray(arrays[_name(path)]))
-        return network
-
-
-def _name(path: tuple[object, ...]) -> str:
-    return ".".join(map(str, path))

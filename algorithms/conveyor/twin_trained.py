@@ -15,6 +15,7 @@ from algorithms.conveyor.classifier import Classifier, Items
 from algorithms.conveyor.head import LinearHead
 from algorithms.conveyor.network import Network, network_input
 from algorithms.conveyor.tracker import VIEWS
+from algorithms.weights import from_arrays
 from instruments.readings import Bools, Floats
 
 WEIGHTS = Path(__file__).with_name("twin_trained.safetensors")
@@ -59,7 +60,7 @@ class TwinTrained(Classifier):
 
     def restore(self, items: Items, is_pet: Bools, arrays: Arrays) -> Self:
         self.arrays_ = arrays
-        self.graph_, state = nnx.split(Network.from_arrays(arrays))
+        self.graph_, state = nnx.split(from_arrays(lambda: Network(nnx.Rngs(0)), arrays))
         self.leaves_, self.tree_ = jax.tree.flatten(state)
         return self
 

@@ -10,6 +10,7 @@ from safetensors.numpy import save_file
 
 from algorithms.conveyor.training import calibrated, train
 from algorithms.conveyor.twin_trained import WEIGHTS
+from algorithms.weights import to_arrays
 from hil.training.conveyor_pictures import rig_views
 
 TRAINING_RIGS, CALIBRATION_RIGS = 400, 40
@@ -34,7 +35,7 @@ def rebuild(path: Path, training_rigs: int, calibration_rigs: int, steps: int) -
 
     views = pictures.reshape(-1, *pictures.shape[2:])
     network = train(views, np.repeat(shares, pictures.shape[1]), steps, 0, progress)
-    save_file(calibrated(network, *held_out).to_arrays(), path)
+    save_file(to_arrays(calibrated(network, *held_out)), path)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Naming the polymer in a spectrum from any instrument, with networks that were trained on the twin alone."""
