@@ -17,7 +17,8 @@ class GranulateTwin(Twin):
         self.parts = {**rig.spectrometers, "stage": rig.stage, "lamp": rig.lamp}
 
     def act(self, request: Note) -> None:
-        self._rig.frame.load_sample(request.details["material"], request.details["lot"])
+        if request.kind == "load":
+            self._rig.frame.load_sample(request.details["material"], request.details["lot"])
 
     def perform(self, step: GranulateStep) -> None:
         if step.feed:
