@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, Protocol, TypeVar
+from typing import Annotated, Any, ClassVar, Protocol, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationInfo
 
@@ -42,6 +42,8 @@ class Binding(Schema):
     limits: dict[str, Positive] = Field(default_factory=dict)
     served: bool = False
     """`hil serve` plays this device, so its readings are simulated."""
+
+    asks_the_operator: ClassVar[bool] = False
 
     @property
     def units(self) -> tuple[int, ...]:

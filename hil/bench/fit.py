@@ -85,6 +85,9 @@ class Fit:
     def why_a_person_is_needed(self) -> str:
         if manual := [role for role in self.real if self.section.fills[role] == "manual"]:
             return f"its {manual[0]} is manual"
+        asking = [role for role in self.real if self.section.bindings[role].asks_the_operator]
+        if asking and self.world_needs_a_person:
+            return f"the driver of its {asking[0]} asks for help"
         has_prompts = any(map(self._script.prompt, self.plan.timeline)) if self.world_needs_a_person else False
         has_samples = any(step.sample for step in self.plan.bench_steps)
         if self.world_needs_a_person and (has_prompts or has_samples or self._script.has_requests()):

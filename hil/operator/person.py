@@ -35,10 +35,11 @@ class Terminal:
         self._check, self._obey, self._pause = check, obey, pause
         self._one_prompt = threading.Lock()
         self._answers: SimpleQueue[bool] | None = None
-        self._is_open = True
+        self._is_open = False
 
     @contextmanager
     def listening(self) -> Iterator[None]:
+        self._is_open = True
         (reader := threading.Thread(target=self._read_all, daemon=True)).start()
         try:
             yield
@@ -58,7 +59,7 @@ class Terminal:
                         return
             finally:
                 self._answers = None
-        raise InstrumentError(f"operator: the terminal was closed before this was confirmed: {text}")
+        raise InstrumentError(f"operator: there is no terminal on which to confirm this: {text}")
 
     def _read_all(self) -> None:
         unread, stdin = b"", sys.stdin.fileno()

@@ -1,7 +1,7 @@
 """The driver `spectra-folder` in a bench file."""
 
 from fnmatch import fnmatchcase
-from typing import Annotated
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
@@ -13,6 +13,8 @@ NOT_EXPORTS = (".tmp", ".part", ".bak", ".log", ".ini", ".db")
 
 
 class SpectraFolderBinding(Binding):
+    asks_the_operator: ClassVar[bool] = True
+
     address: FolderAddress
     integration_s: Annotated[float, Field(ge=1e-6, lt=1)]
     """As set in the software. The references' second dark takes 1 s, and the two must differ."""

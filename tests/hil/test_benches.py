@@ -24,6 +24,7 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 MELT_BENCH = yaml.safe_load((EXAMPLES / "melt-bench.yaml").read_text())
 STS = "{driver: obp, address: /dev/ttyUSB0, model: sts}"
 GRBL = "{driver: grbl, address: /dev/ttyUSB1, control: true, limits: {max_travel_mm: 300, max_speed_mm_s: 20}}"
+FOLDER = "{driver: spectra-folder, address: ., integration_s: 0.02, full_scale_counts: 65535}"
 
 
 def granulate(vis="absent", nir=STS, lamp="manual", stage="manual"):
@@ -83,6 +84,11 @@ def test_check_refuses_a_bench_that_is_unsafe_or_cannot_work(scenario, command, 
         ("granulate-smoke", granulate(nir="absent"), "it is absent, but the scenario needs it"),
         ("granulate-smoke", granulate(), "needs a person, as its stage is manual, but there is no terminal"),
         ("melt-smoke", melt(), "needs a person, as samples must be loaded"),
+        (
+            "granulate-smoke",
+            granulate(nir=FOLDER, stage=GRBL, lamp="{driver: grbl, address: /dev/ttyUSB1}"),
+            "its nir asks for help",
+        ),
         ("dma-smoke", granulate(), "has no station 'dma'"),
     ],
 )
