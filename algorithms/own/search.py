@@ -33,6 +33,8 @@ class Search(BaseEstimator):  # type: ignore[misc]
     gammas: tuple[float, ...]
     most_members: int
     """With few samples the best candidate is partly the luckiest, so the best few are averaged."""
+    worst_ratio: float
+    """A member's loss is at most this many times the best one's."""
     held_out_: Floats
 
     def __init__(
@@ -85,15 +87,18 @@ class Search(BaseEstimator):  # type: ignore[misc]
                     tried.append((member, outcome.loss, outcome.held_out[: len(rows)]))
         members, losses, held_out = zip(*tried, strict=True)
         best = np.argsort(losses, axis=0, kind="stable")[: min(self.most_members, len(members) // 3)]
+        of_best = np.take_along_axis(np.array(losses), best, axis=0)
+        is_used = of_best / self.worst_ratio <= of_best[0]
         self.ranking_ = [(members[index], float(losses[index][-1])) for index in np.argsort(np.array(losses)[:, -1])]
-        self.committee_ = Committee([members[index] for index in best[:, -1]], rows[marked], stretches)
-        return np.array(held_out)[best[:, self.fold_], np.arange(len(rows))].mean(axis=0, dtype=float)
+        self.committee_ = Committee([members[index] for index in best[is_used[:, -1], -1]], rows[marked], stretches)
+        answers = np.array(held_out)[best[:, self.fold_], np.arange(len(rows))]
+        return answers.mean(axis=0, dtype=float, where=is_used[:, self.fold_, None])
 
 
 class SearchClassifier(ClassifierMixin, Search):  # type: ignore[misc]
     """Every class weighs the same. `held_out_` holds probabilities."""
 
-    gammas, most_members = (0.0, 0.5), 5
+    gammas, most_members, worst_ratio = (0.0, 0.5), 5, np.inf
 
     def fit(self, rows: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         checked, names = validate_data(self, rows, y, dtype=float)
@@ -118,7 +123,7 @@ class SearchClassifier(ClassifierMixin, Search):  # type: ignore[misc]
 
 
 class SearchRegressor(RegressorMixin, Search):  # type: ignore[misc]
-    gammas, most_members = (0.0, 0.1), 12
+    gammas, most_members, worst_ratio = (0.0, 0.1), 12, 2.0
 
     def fit(self, rows: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         checked, numbers = validate_data(self, rows, y, dtype=float, y_numeric=True)

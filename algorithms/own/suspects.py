@@ -12,6 +12,8 @@ FAR_TIMES = 10
 """The usual distance from a sample to the nearest other one of its class."""
 SURE_ODDS = 10
 STRAY_DEVIATIONS = 4
+LEAST_SAMPLES = 10
+"""Fewer do not show what error is usual."""
 MOST_COMPARED = 1000
 
 
@@ -41,6 +43,8 @@ def among_numbers(numbers: Floats, group: Ints, held_out: Floats) -> list[Suspec
     """Those whose error is far beyond the usual one."""
     sample, averaging = _samples(group, np.unique(numbers, return_inverse=True)[1])
     errors = np.abs(averaging @ (held_out - numbers))
+    if len(errors) < LEAST_SAMPLES:
+        return []
     deviation = max(1.4826 * float(np.median(errors)), 1e-3 * float(numbers.std()))
     return _ranked(sample, errors / deviation / STRAY_DEVIATIONS, np.zeros(len(errors)))
 
