@@ -25,6 +25,7 @@ bench: $(READY)
 	$(BIN)/python benchmarks/dma.py
 	$(BIN)/python benchmarks/harness.py
 	$(BIN)/python benchmarks/safe_stop.py
+	$(BIN)/python benchmarks/files.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -22,10 +22,17 @@ if TYPE_CHECKING:
     from hil.bench.upkeep import Finding as Finding
     from hil.bench.upkeep import doctor as doctor
     from hil.bench.upkeep import safe as safe
-    from hil.photographs import Prediction as Prediction
-    from hil.photographs import Trained as Trained
-    from hil.photographs import predict as predict
-    from hil.photographs import train as train
+    from hil.calibration.calibrating import Calibrated as Calibrated
+    from hil.calibration.calibrating import calibrate as calibrate
+    from hil.converting import convert as convert
+    from hil.identifying import Identified as Identified
+    from hil.identifying import identify as identify
+    from hil.own_data.predicting import Prediction as Prediction
+    from hil.own_data.predicting import predict as predict
+    from hil.own_data.training import Trained as Trained
+    from hil.own_data.training import train as train
+    from hil.own_data.transferring import Transferred as Transferred
+    from hil.own_data.transferring import transfer as transfer
     from hil.results import RunResult as RunResult
     from hil.results import ScenarioResult as ScenarioResult
     from hil.starter import init as init
@@ -72,7 +79,7 @@ _NAMES = {
     "hil.afterwards.exporting": "export",
     "hil.own_data.training": "train Trained",
     "hil.own_data.predicting": "predict Prediction",
-    "hil.own_data.transferring": "transfer",
+    "hil.own_data.transferring": "transfer Transferred",
     "hil.converting": "convert",
     "hil.calibration.calibrating": "calibrate Calibrated",
     "hil.identifying": "identify Identified",

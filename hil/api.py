@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from hil.bench.drivers import driver_names, find_driver
 from hil.bench.file import BENCHES, Bench, find_bench, is_bench, read_bench
+from hil.calibration.file import check_calibration, is_calibration
 from hil.folders import new_run_folder
 from hil.interruption import Interruption
 from hil.loading import NotOnBench, Overrides, Scenario, load_scenario, read_document
@@ -83,12 +84,14 @@ def run(
 
 
 def check(*targets: str | Path, bench: str | Path | None = None, overrides: Overrides = ()) -> list[Path]:
-    """Validate scenario, materials and bench files without touching a device. Returns them, or raises InputError."""
+    """Validate scenario, materials, bench and calibration files without touching a device. Raises InputError."""
     paths, found_bench = find_files(targets), None if bench is None else find_bench(bench)
     for path in paths:
         document = read_document(path, overrides)
         if "materials" in map(str.casefold, document.data):
             document.validate(MaterialsFile, document.data)
+        elif is_calibration(document):
+            check_calibration(document)
         elif is_bench(document):
             read_bench(document)
         else:
@@ -135,7 +138,7 @@ def _loaded(
 ) -> list[Scenario | NotOnBench]:
     chosen, loaded = None if method is None else parse_method(method), dict[str, Scenario | NotOnBench]()
     for path in find_files(targets):
-        if path.parent in map(Path, targets) and is_bench(Document(path)):
+        if path.parent in map(Path, targets) and any(test(Document(path)) for test in (is_bench, is_calibration)):
             continue  # it lies in a folder of scenarios
         document = read_document(path, overrides, seed)
         try:

@@ -18,8 +18,8 @@ from hil.calibration.parameter import Fits, Parameter
 from hil.calibration.residence import fit_residence
 from hil.calibration.spectrometer import fit_spectrometer
 from instruments.errors import InputError, InvalidValue
+from twin.devices.laser import LASER_PERIODS_S
 
-LASER_PERIODS_S = (60, 30_000)
 """Those of `VirtualLaser`'s power."""
 
 

@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 
-from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
-
 from hil.calibration.observed import Observed
 from hil.calibration.parameter import Parameter
-from hil.reports.plots import image_url
+from hil.reports.page import rendered
 from scenarios.scoring import Figure, Table
 
 
@@ -39,9 +37,4 @@ def page(observed: Observed, file_name: str, parameters: Sequence[Parameter], fi
         ),
     ]
     shown = [each for each in (*tables[:2], *figures, tables[2]) if not isinstance(each, Table) or each.rows]
-    loader = ChoiceLoader([PackageLoader(package, ".") for package in ("hil.calibration", "hil.reports")])
-    environment = Environment(loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    environment.filters |= {"image_url": image_url, "jpeg_url": str}  # this page has no gallery
-    environment.tests |= {"table": lambda figure: isinstance(figure, Table), "gallery": lambda figure: False}
-    template = environment.get_template("calibration.html.jinja")
-    return template.render(observed=observed, file_name=file_name, figures=shown)
+    return rendered("calibration.html.jinja", observed=observed, file_name=file_name, figures=shown)

@@ -15,12 +15,11 @@ from hil.calibration.optical import LIT, fit_optical
 from hil.calibration.parameter import Fits, Parameter
 from instruments.errors import InvalidValue
 from scenarios.scoring import Plot, Series
-from twin.devices.lamp import LampWorld
+from twin.devices.lamp import LAMP_PERIODS_S, LampWorld
 from twin.devices.spectrometer import MOST_AXIS_POINTS, TEMPERATURE_PERIODS_S, SpectrometerWorld
 from twin.physics.detector import Detector, through
 from twin.physics.radiation import planck_photons
 
-LAMP_PERIODS_S = (120, 30_000)
 """Those of `VirtualLamp`."""
 FITTED = (
     "read_noise_counts full_well_e offset_counts dark_current_e_s pixel_dark_spread temperature_drift_k "

@@ -50,7 +50,7 @@ def check(
     bench: BenchChoice = None,
     assignments: Assignments = None,
 ) -> None:
-    """Validate scenario, bench and materials files without touching a device."""
+    """Validate scenario, bench, materials and calibration files without touching a device."""
     for path in hil.check(*targets, bench=bench, overrides=assignments or ()):
         print(f"{path}: ok")
 

@@ -65,10 +65,10 @@ def _taught(plan: Plan) -> Sequence[str]:
     if plan.model:
         return plan.model.manifest["classes"]
     if plan.station.name == "dma":
-        from hil.stations.dma import _offered
+        from hil.stations.dma import offered_in
         from scenarios.dma.setup import taught_lots
 
-        return [lot.grade for lot in taught_lots(plan.teach, _offered(plan.world))]
+        return [lot.grade for lot in taught_lots(plan.teach, offered_in(plan.world))]
     return getattr(plan.teach, "blend" if plan.station.name == "melt" else "samples", ())
 
 

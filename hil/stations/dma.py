@@ -21,12 +21,12 @@ from twin.dma.world import DmaWorld
 MOLTEN_FOR_K, SOLID_FOR_K = 25, 50
 
 
-def _offered(world: DmaWorld) -> dict[str, Offered]:
+def offered_in(world: DmaWorld) -> dict[str, Offered]:
     return {name: Offered(grade.group, grade.polymer.water_pct > 0) for name, grade in grades(world).items()}
 
 
 def _resolve(plan: Plan) -> Plan:
-    offered, ramp = _offered(plan.world), plan.settings.ramp
+    offered, ramp = offered_in(plan.world), plan.settings.ramp
     if plan.model:
         if (taught_ramp := plan.model.manifest["ramp"]) != ramp.model_dump():
             raise InvalidValue(f"the model was taught with the ramp {taught_ramp}; set settings.ramp to that", "model")
@@ -52,7 +52,7 @@ def _procedures(around: Surroundings, plan: Plan) -> Procedures:
     from scenarios.dma.procedures.station import DmaProcedures
 
     identifier = new_identifier(plan.method.name, plan.method.factory, plan.settings.threshold)
-    lots = taught_lots(plan.teach, _offered(plan.world)) if plan.teach else []
+    lots = taught_lots(plan.teach, offered_in(plan.world)) if plan.teach else []
     return DmaProcedures(around, plan.settings, plan.method.name, identifier, lots)
 
 

@@ -19,6 +19,7 @@ from instruments.obp.binding import Sensor
 from scenarios.checks import Check
 from scenarios.format import BenchStep, ScenarioFile
 from twin.devices.laser import LaserWorld
+from twin.devices.spectrometer import SpectrometerWorld
 from twin.dma import world as dma_world
 from twin.dma.polymer import Polymer
 from twin.emulators.faults import WIRE_FAULTS
@@ -55,7 +56,7 @@ def test_the_examples_and_the_full_schedule_are_valid():
     [
         ("scenarios.md", [ScenarioFile, BenchStep, Check]),
         ("materials.md", [Recipe]),
-        ("granulate.md", [STATION.world, Difficulty, STATION.settings, STATION.teach]),
+        ("granulate.md", [STATION.world, Difficulty, SpectrometerWorld, STATION.settings, STATION.teach]),
         ("melt.md", [melt.STATION.world, melt_world.Difficulty, melt_world.ExtruderWorld, LaserWorld]),
         ("melt.md", [melt.STATION.settings, melt.STATION.teach]),
         ("conveyor.md", [conveyor.STATION.world, conveyor.STATION.settings, conveyor.STATION.teach, Layout]),

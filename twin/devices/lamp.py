@@ -12,6 +12,8 @@ from twin.physics.drift import Drift
 from twin.physics.radiation import planck_photons
 from twin.plant import Plant
 
+LAMP_PERIODS_S = (120, 30_000)
+
 
 class LampWorld(Schema):
     """All assumed: the paper says only that the bulb takes 0.9 W."""
@@ -31,7 +33,7 @@ class VirtualLamp:
         """Light against a healthy bulb's."""
         self._plant = plant
         self._world = world
-        self._drift = Drift(rng, 120, 30_000)
+        self._drift = Drift(rng, *LAMP_PERIODS_S)
         self._switched_at_s = plant.now_s()
         self._warmth_when_switched = 0.0
 

@@ -14,6 +14,7 @@ from twin.physics.drift import Drift
 from twin.plant import Plant
 
 MAX_POWER_W = 0.5  # assumed
+LASER_PERIODS_S = (60, 30_000)
 WARM_UP_POWER = 0.3  # assumed, against the set power
 
 
@@ -41,7 +42,7 @@ class VirtualLaser:
         self._world = world
         self._on_switch = on_switch
         self._lit_at_s = math.inf
-        self._power_drift = Drift(streams.generator("power"), 60, 30_000)
+        self._power_drift = Drift(streams.generator("power"), *LASER_PERIODS_S)
         self._line_drift = Drift(streams.generator("line"), 300, 30_000)
 
     def switch_on(self, power_w: float) -> None:
