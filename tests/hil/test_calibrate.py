@@ -72,7 +72,7 @@ def found(run):
 
 @pytest.fixture
 def no_plots(monkeypatch):
-    monkeypatch.setattr("hil.calibration.page.image_url", lambda figure: "")
+    monkeypatch.setattr("hil.reports.page.image_url", lambda figure: "")
 
 
 def test_hidden_parameters_come_back_from_a_wire_run(found):
