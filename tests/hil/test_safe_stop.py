@@ -23,14 +23,25 @@ rig.laser.switch_on(0.1)
 """
 
 
+class Child(subprocess.Popen):
+    def __exit__(self, kind, *rest):
+        if kind:  # or a failed assertion would wait for ever
+            self.kill()
+        return super().__exit__(kind, *rest)
+
+
 def start(*arguments):
-    return subprocess.Popen(
-        [sys.executable, *map(str, arguments)],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    )
+    previous = signal.signal(signal.SIGHUP, signal.SIG_DFL)  # under nohup, the child would inherit ignoring it
+    try:
+        return Child(
+            [sys.executable, *map(str, arguments)],
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+    finally:
+        signal.signal(signal.SIGHUP, previous)
 
 
 def script(served, then):
