@@ -8,7 +8,6 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import jax
 import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
@@ -25,6 +24,8 @@ def cache_folder() -> Path:
 
 def open_cache() -> None:
     """Make the folder, and have JAX keep its compilations there unless the user has chosen another place."""
+    import jax  # kept out of `hil check`
+
     cache_folder().mkdir(parents=True, exist_ok=True)
     if not jax.config.values["jax_compilation_cache_dir"]:
         jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "jax"))

@@ -42,6 +42,8 @@ if TYPE_CHECKING:
     from hil.station import Script as Script
     from hil.station import Station as Station
     from hil.station import Twin as Twin
+    from hil.studies.running import StudyResult as StudyResult
+    from hil.studies.running import study as study
     from instruments.binding import Binding as Binding
     from instruments.binding import Driver as Driver
     from instruments.binding import Opener as Opener
@@ -69,6 +71,7 @@ if TYPE_CHECKING:
 
 _NAMES = {
     "hil.api": "run check contents",
+    "hil.studies.running": "study StudyResult",
     "hil.starter": "init",
     "hil.bench.upkeep": "doctor safe Finding",
     "hil.bench.serving": "served",

@@ -18,7 +18,8 @@ from hil.methods import MethodChoice, parse_method
 from hil.operator.person import has_terminal
 from hil.results import EXIT_FAILED, EXIT_INSTRUMENT, RunResult, ScenarioResult
 from hil.station import Station, find_station, station_names
-from hil.suites import built_in_suites, find_files
+from hil.studies.file import is_study
+from hil.suites import built_in_studies, built_in_suites, find_files
 from instruments.errors import InputError, RecorderError
 from instruments.files.document import Document
 from instruments.manual import Prompt
@@ -84,11 +85,15 @@ def run(
 
 
 def check(*targets: str | Path, bench: str | Path | None = None, overrides: Overrides = ()) -> list[Path]:
-    """Validate scenario, materials, bench and calibration files without touching a device. Raises InputError."""
+    """Validate scenario, study, materials, bench and calibration files without touching a device. Raises InputError."""
     paths, found_bench = find_files(targets), None if bench is None else find_bench(bench)
     for path in paths:
         document = read_document(path, overrides)
-        if "materials" in map(str.casefold, document.data):
+        if is_study(document):
+            from hil.studies.loading import load_study
+
+            load_study(Document(path), None, overrides)
+        elif "materials" in map(str.casefold, document.data):
             document.validate(MaterialsFile, document.data)
         elif is_calibration(document):
             check_calibration(document)
@@ -103,6 +108,8 @@ def check(*targets: str | Path, bench: str | Path | None = None, overrides: Over
 class Contents:
     suites: Mapping[str, Mapping[str, str]]
     """Each suite's scenarios, with their descriptions."""
+    studies: Mapping[str, str]
+    """With their questions."""
     stations: Mapping[str, Station]
     benches: Mapping[str, str]
     drivers: Mapping[str, Sequence[str]]
@@ -120,6 +127,7 @@ def contents() -> Contents:
             suite: {path.stem: " ".join(Document(path).data["description"].split()) for path in paths}
             for suite, paths in built_in_suites().items()
         },
+        {name: Document(path).data["question"] for name, path in built_in_studies().items()},
         {name: find_station(name) for name in station_names()},
         BENCHES,
         {name: list(find_driver(name).kinds) for name in driver_names()},
@@ -138,9 +146,12 @@ def _loaded(
 ) -> list[Scenario | NotOnBench]:
     chosen, loaded = None if method is None else parse_method(method), dict[str, Scenario | NotOnBench]()
     for path in find_files(targets):
-        if path.parent in map(Path, targets) and any(test(Document(path)) for test in (is_bench, is_calibration)):
+        if path.parent in map(Path, targets) and any(
+            test(Document(path)) for test in (is_bench, is_calibration, is_study)
+        ):
             continue  # it lies in a folder of scenarios
-        document = read_document(path, overrides, seed)
+        if is_study(document := read_document(path, overrides, seed)):
+            raise InputError(f"{path}: this is a study; run it with 'hil study'")
         try:
             scenario: Scenario | NotOnBench = load_scenario(document, chosen, bench)
         except NotOnBench as lacking:

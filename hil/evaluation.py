@@ -15,6 +15,8 @@ from hil.recording.reader import Recording, StationRecording
 from hil.results import EXIT_BAD_INPUT, EXIT_FAILED, EXIT_INSTRUMENT, ScenarioResult, Verdict
 from hil.station import Station, find_station
 from scenarios.checks import Check, Outcome, is_expected, judge_error, judge_event, judge_metric
+from scenarios.line import metrics as line_metrics
+from scenarios.line.scorers import shift
 from scenarios.metrics import LAB, Metric, MetricKind
 from scenarios.procedure import RECOVERED
 from scenarios.scoring import Figure, Findings, Recorded
@@ -43,6 +45,7 @@ class _Scored:
     events_s: dict[str, list[float]] = field(default_factory=lambda: defaultdict(list))
 
     def add(self, findings: Findings, prefix: str) -> None:
+        self.unscored |= {prefix + name: why for name, why in findings.inapplicable.items()}
         named = {prefix + name: metric for name, metric in findings.metrics.items() if metric}
         self.metrics |= {name: metric for name, metric in named.items() if name not in self.unscored}
         self.by_material |= {prefix + name: error for name, error in findings.error_by_material.items() if error}
@@ -59,6 +62,8 @@ def evaluate(path: Path, join: Join | None = None, is_going_on: bool = False) ->
     header, end = recording.header(), _end_of(recording, is_going_on)
     scored, models, directions = _Scored(), [], dict[str, str]()
     on_timeline = _timeline_time(recording, [entry["prefix"] for entry in header["stations"]])
+    if header.get("line"):
+        _score_line(recording, header, scored)
     for entry in header["stations"]:
         station, prefix = find_station(entry["station"]), entry["prefix"]
         recorded = StationRecording(recording, prefix)
@@ -139,6 +144,14 @@ def _score(station: Station, entry: Mapping[str, Any], recorded: Recorded, is_re
                 scored.unscored[prefix + name] = "it counts what faults did, and a step was skipped"
         if not all(prefix + name in scored.unscored for name in scorer.metrics):
             scored.add(scorer.score(recorded, settings), prefix)
+
+
+def _score_line(recording: Recording, header: Mapping[str, Any], scored: _Scored) -> None:
+    scored.kinds |= (kinds := line_metrics.kinds(header["line"]["compare"]))
+    if "replay_of" in header:
+        scored.unscored |= dict.fromkeys(kinds, "a replay cannot give it")
+    else:
+        scored.add(shift.score(StationRecording(recording, line_metrics.PREFIX)), line_metrics.PREFIX)
 
 
 def _why_skipped(check: Check, header: Mapping[str, Any], scored: _Scored) -> str:

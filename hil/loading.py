@@ -2,10 +2,10 @@
 
 import json
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
@@ -19,10 +19,14 @@ from instruments.files.document import Document
 from instruments.streams import Streams
 from scenarios.checks import Check
 from scenarios.format import BenchStep, ScenarioFile, StationSection
-from scenarios.metrics import LAB
+from scenarios.line.metrics import kinds as line_kinds
+from scenarios.metrics import LAB, MetricKind
 from scenarios.model_file import read_model
 from scenarios.procedure import RECOVERED
 from twin.emulators.faults import WIRE_FAULTS
+
+if TYPE_CHECKING:
+    from hil.line.plan import LinePlan
 
 Overrides = Mapping[str, Any] | Sequence[str]
 """Values by dotted key, or `KEY=VALUE` strings as on the command line."""
@@ -40,6 +44,16 @@ class Scenario:
     checks: Sequence[Check]
     skipped: Mapping[int, str]
     """Why the check at each of these indices does not apply."""
+    line: "LinePlan | None" = None
+
+    @property
+    def metric_kinds(self) -> dict[str, MetricKind]:
+        return (line_kinds(self.line.section.compare) if self.line else {}) | {
+            plan.prefix + name: kind
+            for plan in (fit.plan for fit in self.fits)
+            for scorer in plan.score
+            for name, kind in plan.station.scorers[scorer].metrics.items()
+        }
 
 
 class NotOnBench(InputError):
@@ -48,15 +62,21 @@ class NotOnBench(InputError):
         self.path, self.name = path, name
 
 
-def read_document(path: Path, overrides: Overrides = (), seed: int | None = None) -> Document:
+def assignments_of(overrides: Overrides) -> list[str]:
     if isinstance(overrides, Mapping):
-        overrides = [f"{key}={json.dumps(value, default=str)}" for key, value in overrides.items()]
+        return [f"{key}={json.dumps(value, default=str, ensure_ascii=False)}" for key, value in overrides.items()]
+    return list(overrides)
+
+
+def read_document(path: Path, overrides: Overrides = (), seed: int | None = None) -> Document:
     document = Document(path)
-    for assignment in [*overrides, *[f"seed={seed}"] * (seed is not None)]:
+    for assignment in [*assignments_of(overrides), *[f"seed={seed}"] * (seed is not None)]:
         key, equals, text = assignment.partition("=")
         if not (equals and key.strip()):
             raise InputError(f"--set {assignment}: expected KEY=VALUE, such as world.noise_scale=2")
         document.override(key.strip(), text)
+        if (steps := key.strip().split("."))[-1].casefold() == "model":
+            document.remove(*steps[:-1], "teach")
     return document
 
 
@@ -76,13 +96,23 @@ def load_scenario(document: Document, method: Method | Path | None = None, bench
         )
         fits.append(Fit(plan, bench, section))
         fits[-1].require_workable()
-    plans, checks, skipped = [fit.plan for fit in fits], [], {}
+    plans, checks, skipped, line = [fit.plan for fit in fits], [], {}, None
+    if file.line:
+        from hil.line.plan import joined
+
+        if bench.is_real_time:
+            raise document.error(f"a line runs on twin or wire, and not on {bench.path}", "line")
+        with document.blaming():
+            line, plans = joined(file.line, plans, {f"{name}.": each.timeline for name, each in file.stations.items()})
+        fits = [replace(fit, plan=plan) for fit, plan in zip(fits, plans, strict=True)]
     for index, check in enumerate(file.expect):
         with document.blaming("expect", index):
-            checks.append(_checked(check, plans, duration_s))
+            checks.append(_checked(check, plans, duration_s, line_kinds(file.line.compare) if file.line else ()))
             if check.unless and _is_set(check.unless, plans):
                 skipped[index] = f"does not apply when {check.unless} is set"
-    return Scenario(document.path, file.name, file.description, file.seed, duration_s, bench, fits, checks, skipped)
+    return Scenario(
+        document.path, file.name, file.description, file.seed, duration_s, bench, fits, checks, skipped, line
+    )
 
 
 def _plan(
@@ -168,7 +198,7 @@ def _step(document: Document, station: Station, written: Any, place: Place) -> A
     return step.model_copy(update={"device": device, "wire_fault": fault})
 
 
-def _checked(check: Check, plans: Sequence[Plan], duration_s: float) -> Check:
+def _checked(check: Check, plans: Sequence[Plan], duration_s: float, of_line: Collection[str]) -> Check:
     """With its metric or event spelt as the station spells it."""
     if check.after_s + (check.within_s or 0) > duration_s:
         raise InvalidValue(f"this window ends after the run does, at {duration_s:g} s")
@@ -177,12 +207,16 @@ def _checked(check: Check, plans: Sequence[Plan], duration_s: float) -> Check:
     if check.event is not None:
         events = [plan.prefix + event for plan in plans for event in (*plan.station.events, RECOVERED)]
         return check.model_copy(update={"event": known_name(check.event, events, "event", "event")})
-    scorer_of = {
-        plan.prefix + metric: (name, name in plan.score)
-        for plan in plans
-        for name, scorer in plan.station.scorers.items()
-        for metric in scorer.metrics
-    } | {plan.prefix + metric: ("", True) for plan in plans for metric in LAB}
+    scorer_of = (
+        {
+            plan.prefix + metric: (name, name in plan.score)
+            for plan in plans
+            for name, scorer in plan.station.scorers.items()
+            for metric in scorer.metrics
+        }
+        | {plan.prefix + metric: ("", True) for plan in plans for metric in LAB}
+        | dict.fromkeys(of_line, ("", True))
+    )
     metric = known_name(check.metric, scorer_of, "metric", "metric")
     scorer_name, is_scored = scorer_of[metric]
     if not is_scored:

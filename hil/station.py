@@ -204,6 +204,10 @@ class Station:
     is_twin_taught: Callable[[Plan], bool] = lambda plan: False
     main_error: str = ""
     """The metric that `hil compare` always watches."""
+    assumed: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """Keys of `world` that nobody has measured, each with a low and a high value. A study that ranks varies them."""
+    times_real_time: float = 1000
+    """About how fast its twin runs, for a study's estimate of its own time."""
     without_twin: Collection[str] = ()
     """The metrics that can be scored without the twin's truth."""
     about_faults: Collection[str] = ()

@@ -1,4 +1,4 @@
-"""Finding scenario files by name or path."""
+"""Finding scenario and study files by name or path."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,11 +7,24 @@ import scenarios
 from instruments.errors import InputError, nearest_hint
 
 SUITES_FOLDER = Path(scenarios.__file__).with_name("suites")
+STUDIES_FOLDER = SUITES_FOLDER.with_name("studies")
 DEFAULT_SUITE = "smoke"
 
 
 def built_in_suites() -> dict[str, list[Path]]:
     return {folder.name: _yaml_files(folder) for folder in sorted(SUITES_FOLDER.iterdir()) if folder.is_dir()}
+
+
+def built_in_studies() -> dict[str, Path]:
+    return {path.stem: path for path in _yaml_files(STUDIES_FOLDER)}
+
+
+def find_study(target: str | Path) -> Path:
+    studies = built_in_studies()
+    if found := Path(target) if Path(target).is_file() else studies.get(str(target).casefold()):
+        return found
+    nearby = map(str, _yaml_files(Path(target).parent))
+    raise InputError(f"{target}: no such study or file{nearest_hint(str(target), [*studies, *nearby])}")
 
 
 def find_files(targets: Iterable[str | Path]) -> list[Path]:
@@ -25,7 +38,9 @@ def _files_of(target: Path) -> list[Path]:
     if target.is_dir() and (found := _yaml_files(target)):
         return found
     suites = built_in_suites()
-    built_in = suites | {path.stem: [path] for paths in suites.values() for path in paths}
+    built_in = suites | {
+        path.stem: [path] for paths in (*suites.values(), built_in_studies().values()) for path in paths
+    }
     if (name := str(target).casefold()) in built_in:
         return built_in[name]
     if target.is_dir():

@@ -7,6 +7,7 @@ from pydantic import Field, model_validator
 from instruments.errors import InvalidValue
 from instruments.files.schema import InputFile, NonNegative, PlainName, Schema
 from scenarios.checks import Check
+from scenarios.line.setup import LineSection
 
 MAX_DURATION_S = 30 * 86400
 MAX_STEPS = 100_000
@@ -70,12 +71,16 @@ class ScenarioFile(StationSection):
     bench: Literal["twin", "wire"] = "twin"
     """Unless the user names another."""
     stations: dict[PlainName, StationSection] = Field(default_factory=dict, max_length=16)
+    line: LineSection | None = None
+    """Joins the stations with one stream of material."""
     expect: list[Check] = Field(default_factory=list)
 
     @model_validator(mode="after")
     def _one_way_to_name_stations(self) -> Self:
         if not self.stations and not self.station:
             raise InvalidValue("'station' is missing")
+        if self.line and self.duration_s is None:
+            raise InvalidValue("a line's shift needs an end", "duration_s")
         for key in StationSection.model_fields:
             if self.stations and key in self.model_fields_set:
                 raise InvalidValue(f"with 'stations', '{key}' belongs under each station's name", key)

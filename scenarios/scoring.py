@@ -28,9 +28,12 @@ class Series:
     label: str
     x: ArrayLike
     y: ArrayLike
-    style: Literal["line", "dashed", "points"] = "line"
+    style: Literal["line", "dashed", "points", "marked"] = "line"
     colour: int | None = None
     """Series with the same number share a colour."""
+    low: ArrayLike | None = None
+    high: ArrayLike | None = None
+    """The interval around each of `y`."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,32 @@ class Plot(Figure):
     y_label: str
     series: Sequence[Series]
     log_y: bool = False
+    log_x: bool = False
+
+
+class Lane(NamedTuple):
+    label: str
+    spans: Sequence[tuple[float, float]]
+    colour: int
+    note: str = ""
+    """Written at the end of its last span."""
+
+
+@dataclass(frozen=True)
+class Timeline(Plot):
+    """Lanes above a plot, on one axis of time."""
+
+    lanes: Sequence[Lane] = ()
+
+
+@dataclass(frozen=True)
+class Ranges(Figure):
+    """Values with their intervals, on named rows. A series' `x` is the number of the row."""
+
+    value_label: str
+    rows: Sequence[str]
+    series: Sequence[Series]
+    is_log: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,6 +86,11 @@ class Matrix(Figure):
     rows: Sequence[str]
     columns: Sequence[str]
     values: ArrayLike
+
+
+@dataclass(frozen=True)
+class HeatMap(Matrix):
+    """On an even scale, with each value written in its cell."""
 
 
 @dataclass(frozen=True)
@@ -82,3 +116,5 @@ class Findings:
     figures: Sequence[Figure] = ()
     error_by_material: Mapping[str, Metric | None] = field(default_factory=dict)
     """The station's main error, so that a comparison shows one material getting worse."""
+    inapplicable: Mapping[str, str] = field(default_factory=dict)
+    """Why the scenario has nothing to do with each of these metrics. A check on one is skipped."""

@@ -55,8 +55,8 @@ class _Cancelled(BaseException):
 class Plant:
     """One simulated time line. It is also the `Clock` of everything that runs in it."""
 
-    def __init__(self) -> None:
-        self.env = simpy.Environment()
+    def __init__(self, start_s: float = 0) -> None:
+        self.env = simpy.Environment(start_s)
         self._tasks: list[_Task] = []
         self._failure: BaseException | None = None
 

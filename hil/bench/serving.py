@@ -33,7 +33,9 @@ def served(
     """Serves while the block runs. What it gives raises if the twin has failed."""
     if len(paths := find_files([scenario])) != 1:
         raise InputError(f"{scenario}: name one scenario, and not a suite or a folder")
-    fits, out = load_scenario(read_document(paths[0], overrides, seed), None, Bench("wire")).fits, Path(out)
+    if (loaded := load_scenario(read_document(paths[0], overrides, seed), None, Bench("wire"))).line:
+        raise InputError(f"{paths[0]}: a line cannot be served; serve a scenario of one of its stations")
+    fits, out = loaded.fits, Path(out)
     with ExitStack() as opened:
         try:
             opened.enter_context(held(str(out.absolute())))

@@ -12,6 +12,7 @@ from hil.bench.rig import Rig, Wanted
 from hil.bench.timebases import RealTime, Timebase
 from hil.operator.desk import Desk
 from hil.operator.served import ServedOperator
+from hil.station import Twin
 from instruments.interfaces import Operator
 from instruments.link import SerialLink
 from instruments.manual import Prompt
@@ -26,6 +27,7 @@ def unrecorded(topic: str, data: object) -> None:
 class SetUp:
     desk: Desk
     devices: Mapping[str, Device]
+    twin: Twin | None
 
 
 def set_up(
@@ -50,4 +52,4 @@ def set_up(
     recovered = partial(record_recovery, record)
     devices = rig.add(Wanted(section, plan.prefix, fit.roles, fit.controlled, operator, twin, by_hand, recovered))
     desk.inject = lambda role, fault: rig.inject(devices[role], fault)
-    return SetUp(desk, devices)
+    return SetUp(desk, devices, twin)

@@ -17,7 +17,7 @@ from twin.granulate.bed import GAP_FRACTION, Filling, bed_reflectance
 from twin.granulate.probe import PHOTONS_S
 from twin.granulate.stock import PELLET_KINDS, ComputedStock
 from twin.granulate.world import Difficulty
-from twin.materials.catalogue import load_catalogue
+from twin.materials.catalogue import EVERY_SHELF, load_catalogue
 from twin.materials.coefficients import WAVELENGTH_NM
 from twin.materials.constituents import constituents
 from twin.materials.recipe import Recipe
@@ -63,7 +63,7 @@ class _Bed:
         self.white: Floats | None = self._lamp * ptfe_reflectance(WAVELENGTH_NM)
         # A polymer's name says nothing of the colour, which is all that a VIS sensor sees.
         polymers = constituents().polymers if role == "nir" else {}
-        self._recipes = load_catalogue(materials)
+        self._recipes = load_catalogue(materials, EVERY_SHELF)
         self._recipes |= {name: Recipe(polymers={name: 100}) for name in polymers if name not in self._recipes}
         self._stock = ComputedStock(self._recipes, Difficulty(), STREAMS)
 
@@ -86,7 +86,7 @@ class _Cell:
         self.grid_nm = RAMAN_GRID_NM if role == "raman" else WAVELENGTH_NM
         self.has_speckle = role == "nir"
         self._role, self._settings, self._materials = role, settings, materials
-        self._names = list(load_catalogue(materials, ("grades", "granulates")))
+        self._names = list(load_catalogue(materials, EVERY_SHELF))
         self._rig = cache(self._steady_rig)
         self.white = self._light({VOID: 1}, is_nominal=True) if role == "nir" else None
 

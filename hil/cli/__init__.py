@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import typer
 
-from hil.cli import benches, calibration, files, identifying, models, runs, scenarios
+from hil.cli import benches, calibration, files, identifying, models, runs, scenarios, studies
 from hil.shadowing import refuse_if_shadowed
 
 app = typer.Typer(
@@ -16,7 +16,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-for group in (scenarios, benches, runs, identifying, models, files, calibration):
+for group in (scenarios, studies, benches, runs, identifying, models, files, calibration):
     app.add_typer(group.app)
 
 

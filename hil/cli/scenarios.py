@@ -50,14 +50,14 @@ def check(
     bench: BenchChoice = None,
     assignments: Assignments = None,
 ) -> None:
-    """Validate scenario, bench, materials and calibration files without touching a device."""
+    """Validate scenario, study, bench, materials and calibration files without touching a device."""
     for path in hil.check(*targets, bench=bench, overrides=assignments or ()):
         print(f"{path}: ok")
 
 
 @app.command("list")
 def list_contents() -> None:
-    """Show the suites, stations, metrics, drivers and materials that exist."""
+    """Show the suites, studies, stations, metrics, drivers and materials that exist."""
     from hil.reports.listing import listing
 
     print(listing(hil.contents()))

@@ -33,6 +33,8 @@ class Desk:
         self._record = record
         self._has_person = fit.world_needs_a_person
         self._unheard: deque[Note] = deque()
+        self.handle: Callable[[Note, float], None] = lambda request, takes_s: timebase.clock.sleep(takes_s)
+        """Waits while the twin's operator carries out a request."""
 
     def prompt(self, text: str) -> None:
         """In simulated time the twin's operator does it at once."""
@@ -53,7 +55,7 @@ class Desk:
             self.served.act(request)
         if self._twin:
             if not self._fit.bench.is_real_time:
-                self._timebase.clock.sleep(self._twin.handling_s)
+                self.handle(request, self._twin.handling_s)
             with self._timebase.in_twin():
                 self._twin.act(request)
 

@@ -1,5 +1,6 @@
 """Messages are MessagePack. An array is extension type 1: a packed list of dtype, shape and raw bytes."""
 
+import struct
 from dataclasses import is_dataclass
 from typing import Any
 
@@ -11,6 +12,10 @@ FORMAT_VERSION = 1
 PROFILE = "polytwin"
 MESSAGE_ENCODING = "msgpack"
 _ARRAY = 1
+
+RECORD, MESSAGE = struct.Struct("<BQ"), struct.Struct("<BQHIQQ")
+"""MCAP's opcode and length; for a message also its channel, sequence and two times. The library frames and reads every
+other record, but takes five times as long over these."""
 
 
 def pack(data: Any) -> bytes:

@@ -33,6 +33,7 @@ def header_of(scenario: Scenario) -> Mapping[str, Any]:
         "expect": [check.model_dump(mode="json", exclude_defaults=True) for check in scenario.checks],
         "skipped": [scenario.skipped.get(index, "") for index in range(len(scenario.checks))],
         "stations": list(map(_entry, scenario.fits)),
+        "line": scenario.line and scenario.line.section.model_dump(mode="json", exclude_none=True),
     }
 
 

@@ -12,10 +12,12 @@ from pathlib import Path
 from typing import Any
 
 from mcap import records
+from mcap.data_stream import ReadDataStream
 from mcap.exceptions import McapError
-from mcap.stream_reader import StreamReader
+from mcap.opcode import Opcode
+from mcap.writer import MCAP0_MAGIC
 
-from hil.recording.encoding import FORMAT_VERSION, unpack
+from hil.recording.encoding import FORMAT_VERSION, MESSAGE, RECORD, unpack
 from instruments.errors import InputError
 from scenarios.scoring import Message
 
@@ -40,7 +42,7 @@ class Recording:
 
     @property
     def topics(self) -> list[str]:
-        return list(self._places)
+        return [topic for topic, places in self._places.items() if places]
 
     def header(self) -> Mapping[str, Any]:
         for _, _, header in self.messages("run/header"):
@@ -59,22 +61,30 @@ class Recording:
             return file.read(self._attachments[name][1])
 
     def _index(self) -> None:
-        topics, size = dict[int, str](), self.path.stat().st_size
-        # The indexed reader needs the summary, which an unfinished file lacks.
+        """The library's indexed reader needs the summary, which an unfinished file lacks."""
+        places, size, end = dict[int, "array[int]"](), self.path.stat().st_size, len(MCAP0_MAGIC)
         with (
             self.path.open("rb") as file,
             suppress(McapError, struct.error, KeyError, ValueError, OverflowError, MemoryError),
         ):
-            for record in StreamReader(file).records:
-                if isinstance(record, records.Message):
-                    if (end := file.tell()) >= size and not _is_whole(record.data):
-                        break
-                    self._places[topics[record.channel_id]].extend((end, len(record.data), record.log_time))
-                    self.last_s = record.log_time / 1e9
-                elif isinstance(record, records.Channel):
-                    topics[record.id] = record.topic
-                elif isinstance(record, records.Attachment):
-                    self._attachments[record.name] = file.tell() - CRC_BYTES - len(record.data), len(record.data)
+            if file.read(end) != MCAP0_MAGIC:
+                return
+            while True:
+                file.seek(start := end)
+                opcode, length, channel, _, time_ns, _ = MESSAGE.unpack(file.read(MESSAGE.size))
+                if (end := start + RECORD.size + length) > size:
+                    return
+                if opcode == Opcode.MESSAGE:
+                    places[channel].extend((end, end - start - MESSAGE.size, time_ns))
+                    self.last_s = time_ns / 1e9
+                    continue
+                file.seek(start + RECORD.size)
+                if opcode == Opcode.CHANNEL:
+                    declared = records.Channel.read(ReadDataStream(file))
+                    places[declared.id] = self._places[declared.topic]
+                elif opcode == Opcode.ATTACHMENT:
+                    attached = records.Attachment.read(ReadDataStream(file))
+                    self._attachments[attached.name] = end - CRC_BYTES - len(attached.data), len(attached.data)
 
     def messages(self, *topics: str) -> Iterator[Message]:
         columns = (zip(*(self._places[topic][i::3] for i in range(3)), repeat(topic), strict=False) for topic in topics)
@@ -105,11 +115,3 @@ class StationRecording:
             for topic in topics
         }
         return (message._replace(topic=qualified[message.topic]) for message in self.recording.messages(*qualified))
-
-
-def _is_whole(data: bytes) -> bool:
-    try:
-        unpack(data)
-    except ValueError:
-        return False
-    return True

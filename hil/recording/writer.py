@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from mcap.opcode import Opcode
 from mcap.writer import Writer
 
-from hil.recording.encoding import MESSAGE_ENCODING, PROFILE, pack
+from hil.recording.encoding import MESSAGE, MESSAGE_ENCODING, PROFILE, RECORD, pack
 from instruments.errors import RecorderError
 from scenarios.model_file import StoredModel
 from scenarios.procedure import Record
@@ -37,11 +38,18 @@ class Recorder:
         with self._turn:
             if self._failure:
                 raise RecorderError(self._failure)
-            time_ns, self._sequence = round(self._now_s() * 1e9), self._sequence + 1
+            time_ns, self._sequence = round(self._now_s() * 1e9), (self._sequence + 1) % 2**32
             try:  # `_writing` would cost a fifth of the time
-                if topic not in self._channels:
-                    self._channels[topic] = self._writer.register_channel(topic, MESSAGE_ENCODING, schema_id=0)
-                self._writer.add_message(self._channels[topic], time_ns, packed, time_ns, self._sequence % 2**32)
+                if (channel := self._channels.get(topic)) is None:
+                    channel = self._channels[topic] = self._writer.register_channel(
+                        topic, MESSAGE_ENCODING, schema_id=0
+                    )
+                    self._writer.add_message(channel, time_ns, packed, time_ns, self._sequence)  # writes both
+                else:
+                    size = MESSAGE.size - RECORD.size + len(packed)
+                    self._file.write(
+                        MESSAGE.pack(Opcode.MESSAGE, size, channel, self._sequence, time_ns, time_ns) + packed
+                    )
                 self._file.flush()
             except OSError as error:
                 raise self._failed(error) from error

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from textwrap import fill
 
 from hil.api import Contents
+from scenarios.line.metrics import kinds as line_kinds
 
 WIDTH = 110
 
 
 def listing(contents: Contents) -> str:
     sections = {f"Suite {suite}": scenarios for suite, scenarios in contents.suites.items()}
+    sections["Studies"] = contents.studies
     sections["Benches"] = contents.benches
     sections["Drivers"] = {name: ", ".join(kinds) for name, kinds in contents.drivers.items()}
     sections["Stations"] = {name: station.summary for name, station in contents.stations.items()}
@@ -19,6 +21,7 @@ def listing(contents: Contents) -> str:
             when = f"with score: [{scorer_name}]" if index else "always"
             sections[f"Metrics of {name}, {when}"] = {metric: kind.meaning for metric, kind in scorer.metrics.items()}
         sections[f"Events of {name}"] = station.events
+    sections["Metrics of a line"] = {name: kind.meaning for name, kind in line_kinds(True).items()}
     sections["Materials"] = {
         label: ", ".join(name for name, recipe in contents.materials.items() if recipe.standard == is_standard)
         for label, is_standard in (("standard", True), ("others", False))

@@ -10,7 +10,7 @@ from hil.bench.file import BENCHES
 from hil.reports.plots import image_url
 from hil.results import RunResult, ScenarioResult
 from scenarios.checks import Outcome
-from scenarios.metrics import shown
+from scenarios.metrics import shown, spoken_duration
 from scenarios.scoring import Figure, Gallery, Table
 
 MOST_STEPS_SHOWN = 40
@@ -33,7 +33,7 @@ def rendered(template: str, **values: object) -> str:
         "shown": shown,
         "image_url": image_url,
         "jpeg_url": lambda jpeg: "data:image/jpeg;base64," + b64encode(jpeg).decode(),
-        "duration": _duration,
+        "duration": spoken_duration,
         "resolved": _resolved,
     }
     environment.tests["table"] = lambda figure: isinstance(figure, Table)
@@ -51,20 +51,11 @@ def _placed(result: ScenarioResult) -> tuple[list[tuple[Outcome, list[Figure]]],
     return checks, left
 
 
-def _duration(seconds: float) -> str:
-    return (
-        f"{seconds / 3600:.1f} h"
-        if seconds > 7200
-        else f"{seconds / 60:.0f} min"
-        if seconds > 300
-        else f"{seconds:.1f} s"
-    )
-
-
 def _resolved(result: ScenarioResult) -> str:
     stations = []
     for entry in result.header["stations"]:
         more = len(entry["timeline"]) - MOST_STEPS_SHOWN
         timeline = entry["timeline"][:MOST_STEPS_SHOWN] + [f"and {more} more steps, in the recording"] * (more > 0)
         stations.append({**entry, "timeline": timeline, "skipped_steps": len(entry["skipped_steps"])})
+    stations += [{"line": line}] if (line := result.header.get("line")) else []
     return yaml.safe_dump(stations, sort_keys=False, default_flow_style=None, allow_unicode=True, width=110)

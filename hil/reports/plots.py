@@ -2,37 +2,67 @@
 
 import base64
 import io
+import textwrap
 import warnings
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
 
 import matplotlib
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullFormatter
 
-from scenarios.scoring import Matrix, Plot
+from scenarios.metrics import shown
+from scenarios.scoring import HeatMap, Matrix, Plot, Ranges, Timeline
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#999999")
+LONGEST_LABEL, LANE_IN = 44, 0.33
 MOST_VECTOR_POINTS = 1500
-MOST_LABELS = 60
+MOST_LABELS, MOST_WRITTEN_CELLS = 60, 200
 
 
-def image_url(figure: Plot | Matrix) -> str:
+def image_url(figure: Plot | Ranges | Matrix) -> str:
     """An SVG data URL. Inside an <img> it can run no script and load nothing."""
     svg = io.BytesIO()
     # Users' names stay text: a dollar sign must not start a formula.
     with matplotlib.rc_context({"text.parse_math": False, "font.size": 9}), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        height_in = 3.3 if isinstance(figure, Plot) else min(2.2 + 0.17 * len(figure.rows), 11)
-        canvas = Figure((8, height_in), layout="constrained")
-        if isinstance(figure, Plot):
-            _draw_plot(canvas.subplots(), figure)
-        else:
-            _draw_matrix(canvas.subplots(), figure)
+        canvas = Figure((8, min(_height_in(figure), 11)), layout="constrained")
+        _DRAW[type(figure)](canvas.subplots(), figure)
         canvas.savefig(svg, format="svg", dpi=150, metadata={"Date": None, "Creator": None})
     return "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+
+
+def _height_in(figure: Plot | Ranges | Matrix) -> float:
+    if isinstance(figure, Plot):
+        return 3.3 + LANE_IN * len(getattr(figure, "lanes", ()))
+    return 2.2 + 0.17 * len(figure.rows) if type(figure) is Matrix else 1.3 + 0.32 * len(figure.rows)
+
+
+def _draw_timeline(axes: Axes, timeline: Timeline) -> None:
+    canvas = axes.figure
+    axes.remove()
+    above, below = canvas.subplots(2, sharex=True, height_ratios=(LANE_IN * len(timeline.lanes), 2.7))
+    _draw_plot(below, timeline)
+    below.legend(below.lines, [each.label for each in timeline.series], loc="upper left", frameon=False)
+    middle = np.mean(below.get_xlim())
+    for row, lane in enumerate(timeline.lanes):
+        colour = COLOURS[lane.colour % len(COLOURS)]
+        above.broken_barh([(start, end - start) for start, end in lane.spans], (row - 0.25, 0.5), color=colour, lw=0.8)
+        if lane.note:
+            is_late = lane.spans[-1][1] > 1.6 * middle
+            where, side = (lane.spans[-1][0], "right") if is_late else (lane.spans[-1][1], "left")
+            above.text(where, row, f"  {lane.note}  ", ha=side, va="center", size=8)
+    labels = [textwrap.fill(lane.label, 34, max_lines=2, placeholder="…") for lane in timeline.lanes]
+    above.set_yticks(range(len(labels)), labels, fontsize=7.5)
+    above.set_ylim(len(labels) - 0.5, -0.5)
+    _finish(above, {})
 
 
 def _draw_plot(axes: Axes, plot: Plot) -> None:
@@ -40,25 +70,61 @@ def _draw_plot(axes: Axes, plot: Plot) -> None:
     for index, series in enumerate(plot.series):
         is_dense = np.size(series.x) > MOST_VECTOR_POINTS
         colour = COLOURS[(index if series.colour is None else series.colour) % len(COLOURS)]
-        form = {"line": "-", "dashed": "--", "points": "o"}[series.style]
+        form = {"line": "-", "dashed": "--", "points": "o", "marked": "o-"}[series.style]
         size, alpha = (1.5, 0.4) if is_dense and series.style == "points" else (3, 1)
+        x, y = np.asarray(series.x), np.asarray(series.y)
+        drawn = np.isfinite(y) if series.style == "marked" else slice(None)
         (line,) = axes.plot(
-            series.x, series.y, form, color=colour, lw=1.2, ms=size, mew=0, alpha=alpha, rasterized=is_dense
+            x[drawn], y[drawn], form, color=colour, lw=1.2, ms=size, mew=0, alpha=alpha, rasterized=is_dense
         )
+        if series.low is not None:
+            low, high = (np.asarray(end)[drawn] for end in (series.low, series.high))
+            axes.fill_between(x[drawn], low, high, color=colour, alpha=0.15, lw=0)
         if series.label:
             labelled[series.label] = line
     axes.set(xlabel=plot.x_label, ylabel=plot.y_label)
+    if plot.log_x:
+        axes.set_xscale("log")
+        _mark_decades(axes.xaxis)
     if plot.log_y:
         axes.set_yscale("log")
-        low, high = axes.get_ylim()
-        axes.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
-        axes.yaxis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())
+        _mark_decades(axes.yaxis)
+    _finish(axes, labelled)
+
+
+def _draw_ranges(axes: Axes, ranges: Ranges) -> None:
+    labelled = {}
+    for index, series in enumerate(ranges.series):
+        rows = np.asarray(series.x) + 0.6 * ((index + 0.5) / len(ranges.series) - 0.5)
+        colour = COLOURS[index % len(COLOURS)]
+        axes.hlines(rows, np.asarray(series.low), np.asarray(series.high), color=colour, lw=1.5)
+        (labelled[series.label],) = axes.plot(series.y, rows, "o", color=colour, ms=4)
+    axes.set(xlabel=ranges.value_label, ylim=(len(ranges.rows) - 0.5, -0.5))
+    if len(ranges.rows) <= MOST_LABELS:
+        axes.set_yticks(range(len(ranges.rows)), _shortened(ranges.rows))
+    if ranges.is_log:
+        axes.set_xscale("log")
+        _mark_decades(axes.xaxis)
+    _finish(axes, {label: line for label, line in labelled.items() if label})
+
+
+def _mark_decades(axis: Axis) -> None:
+    low, high = axis.get_view_interval()
+    axis.set_major_locator(LogLocator(subs=(1, 2, 5) if high < 100 * low else (1,)))
+    axis.set(major_formatter=FormatStrFormatter("%g"), minor_formatter=NullFormatter())
+
+
+def _shortened(labels: Iterable[str]) -> list[str]:
+    return [label if len(label) <= LONGEST_LABEL else f"{label[: LONGEST_LABEL - 1]}…" for label in labels]
+
+
+def _finish(axes: Axes, labelled: Mapping[str, Artist]) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(color="#e6e6e6", linewidth=0.6)
     if labelled:
         axes.legend(
             labelled.values(),
-            labelled.keys(),
+            _shortened(labelled),
             loc="upper left",
             bbox_to_anchor=(1, 1),
             frameon=False,
@@ -72,9 +138,31 @@ def _draw_matrix(axes: Axes, matrix: Matrix) -> None:
     image = axes.imshow(
         values, cmap="Blues", norm=PowerNorm(0.5, 0, values.max() or 1), aspect="auto", interpolation="none"
     )
+    _label_matrix(axes, matrix, image, 90)
+
+
+def _draw_heat_map(axes: Axes, heat_map: HeatMap) -> None:
+    values = np.asarray(heat_map.values, float)
+    image = axes.imshow(np.ma.masked_invalid(values), cmap="Blues", aspect="auto", interpolation="none")
+    for (row, column), value in np.ndenumerate(values) if values.size <= MOST_WRITTEN_CELLS else ():
+        colour = "white" if np.isfinite(value) and np.asarray(image.norm(value)) > 0.55 else "black"
+        axes.text(column, row, "" if np.isnan(value) else shown(value), ha="center", va="center", color=colour, size=8)
+    _label_matrix(axes, heat_map, image, 90 * (sum(map(len, heat_map.columns)) > 70))
+
+
+def _label_matrix(axes: Axes, matrix: Matrix, image: AxesImage, rotation_deg: float) -> None:
     if len(matrix.columns) <= MOST_LABELS:
-        axes.set_xticks(range(len(matrix.columns)), matrix.columns, rotation=90, fontsize=7.5)
+        axes.set_xticks(range(len(matrix.columns)), _shortened(matrix.columns), rotation=rotation_deg, fontsize=7.5)
     if len(matrix.rows) <= MOST_LABELS:
-        axes.set_yticks(range(len(matrix.rows)), matrix.rows, fontsize=7.5)
+        axes.set_yticks(range(len(matrix.rows)), _shortened(matrix.rows), fontsize=7.5)
     axes.set(xlabel=matrix.column_label, ylabel=matrix.row_label)
     axes.figure.colorbar(image, label=matrix.value_label, shrink=0.8)
+
+
+_DRAW: Mapping[type, Callable[[Axes, Any], None]] = {
+    Plot: _draw_plot,
+    Timeline: _draw_timeline,
+    Ranges: _draw_ranges,
+    Matrix: _draw_matrix,
+    HeatMap: _draw_heat_map,
+}

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from hil.afterwards.comparing import Comparison
     from hil.bench.upkeep import Finding
     from hil.own_data.training import Trained
+    from hil.studies.running import StudyResult
 
 MOST_SUSPECTS = 5
 _COLOURS = {"pass": "green", "ok": "green", "fail": "red", "error": "red", "worse": "red"}
@@ -28,11 +29,23 @@ def print_scenario(result: ScenarioResult) -> None:
     console.print(Text.assemble(_label(result.verdict), (result.name, "bold"), f"  {result.reason}  ({times})"))
     for outcome in result.outcomes:
         console.print(Text.assemble("  ", _label(outcome.status), f"{outcome.check.title}: {outcome.detail}"))
-    for table in result.figures:
-        if isinstance(table, Table) and table.is_headline:
-            console.print(Text(f"\n  {table.title}", "bold"))
-            for line in _aligned([table.columns, *table.rows]):
-                console.print(Text(f"  {line}"))
+    _print_tables(console, [each for each in result.figures if isinstance(each, Table) and each.is_headline])
+
+
+def print_study(result: "StudyResult") -> None:
+    console = Console(soft_wrap=True)
+    console.print(Text(result.answer, "bold"))
+    _print_tables(console, result.headlines)
+    if result.unanswered:
+        console.print(Text.assemble(_label("error"), f"{result.unanswered} of {result.runs} runs gave no answer"))
+    console.print(Text(f"Wrote {result.table} and {result.report}"))
+
+
+def _print_tables(console: Console, tables: Sequence[Table]) -> None:
+    for table in tables:
+        console.print(Text(f"\n  {table.title}", "bold"))
+        for line in _aligned([table.columns, *table.rows]):
+            console.print(Text(f"  {line}"))
     console.print()
 
 

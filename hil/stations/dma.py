@@ -107,6 +107,12 @@ STATION = Station(
     resolve=_resolve,
     demands=lambda plan: [Demand("tester", "max_temperature_c", plan.settings.ramp.end_c, "settings.ramp.end_c")],
     main_error="grade_error",
+    assumed={
+        "difficulty.lot_spread": (0.9, 1.7),
+        "difficulty.pellet_spread": (0.9, 1.7),
+        "difficulty.phase_noise_deg": (0.08, 0.3),
+    },
+    times_real_time=150_000,
     without_twin={"grade_error", "sweeps.flagged", *(name for name in metrics.LOTS if name.startswith("lots."))},
     about_faults={"sweeps.flagged"},
     answers=lazily("scenarios.dma.recorded", "answers"),

@@ -1,12 +1,13 @@
 """The granulate station."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from statistics import median
 from typing import TYPE_CHECKING
 
 from hil.station import Demand, Plan, Procedures, Role, Scorer, Station, Use, lazily, score_in
-from hil.stations.granulate_script import GranulateScript
+from hil.stations.granulate_script import GranulateScript, looks_of
 from instruments import kinds
 from instruments.errors import InvalidValue, with_own_names
 from instruments.granulate.layout import EMPTY_FRAME, FRAME_SIDE_MM, SENSORS, TRAVEL_MM
@@ -19,7 +20,7 @@ from scenarios.procedure import Progress, Record, Surroundings
 from scenarios.recorded import Replayer
 from scenarios.scoring import Recorded
 from twin.granulate.world import GranulateWorld
-from twin.materials.catalogue import load_catalogue
+from twin.materials.catalogue import EVERY_SHELF, load_catalogue
 from twin.materials.library import MeasuredLibrary, read_library
 
 if TYPE_CHECKING:
@@ -35,11 +36,16 @@ def _resolve(plan: Plan) -> Plan:
     else:
         catalogue = load_catalogue(world.materials)
         available, standard = list(catalogue), [name for name, recipe in catalogue.items() if recipe.standard]
+        # The melt's grades can be taught, but are never drawn as strangers: their spectra are a granulate's.
+        named = {name.strip().casefold() for name in _named_in(plan)}
+        available += [
+            name
+            for name in load_catalogue(shelves=["grades"])
+            if name.casefold() in named and name.casefold() not in map(str.casefold, catalogue)
+        ]
 
     if not plan.has_twin:
-        available = with_own_names(
-            available, plan.model.manifest["classes"] if plan.model else plan.teach.samples or ()
-        )
+        available = with_own_names(available, _named_in(plan))
 
     if plan.model:
         taught, ranges_nm = plan.model.manifest["classes"], plan.model.manifest["ranges_nm"]
@@ -49,7 +55,14 @@ def _resolve(plan: Plan) -> Plan:
         taught = taught_materials(plan.teach, available, standard, plan.streams)
         plan = replace(plan, teach=plan.teach.model_copy(update={"samples": taught}))
     in_stock = [name for name in taught if name in available]
-    return replace(plan, timeline=expanded(plan.timeline, in_stock, available, plan.duration_s, plan.streams))
+    looks = partial(looks_of, plan)
+    if "looks" in plan.score:
+        looks()
+    return replace(plan, timeline=expanded(plan.timeline, in_stock, available, plan.duration_s, plan.streams, looks))
+
+
+def _named_in(plan: Plan) -> Sequence[str]:
+    return plan.model.manifest["classes"] if plan.model else plan.teach.samples or ()
 
 
 def _within(library: MeasuredLibrary, settings: GranulateSettings) -> GranulateSettings:
@@ -91,8 +104,9 @@ def _procedures(around: Surroundings, plan: Plan) -> Procedures:
         library = read_library(plan.world.library)
         samples = [Sample(name, min(len(library.taught_rows(name)), teach.scans), 1.0) for name in teach.samples]
     elif teach.samples:
-        recipes = load_catalogue(plan.world.materials)
-        layers_kg_m2 = {name: recipe.layer_kg_m2 for name, recipe in recipes.items()}
+        layers_kg_m2 = {
+            name: each.layer_kg_m2 for name, each in load_catalogue(plan.world.materials, EVERY_SHELF).items()
+        }
         usual_kg_m2, lots = median(layers_kg_m2.values()), min(teach.lots, teach.scans)
         samples = [Sample(name, lots, layers_kg_m2.get(name, usual_kg_m2)) for name in teach.samples]
     samples += [Sample(EMPTY_FRAME, 1, 1.0)] * teach.empty_frame
@@ -150,6 +164,7 @@ _SCORERS: Mapping[str, Scorer] = {
     "identification": Scorer(metrics.IDENTIFICATION, score_in("scenarios.granulate.scorers.identification")),
     "changeover": Scorer(metrics.CHANGEOVER, score_in("scenarios.granulate.scorers.changeover")),
     "foreign": Scorer(metrics.FOREIGN, score_in("scenarios.granulate.scorers.foreign")),
+    "looks": Scorer(metrics.LOOKS, score_in("scenarios.granulate.scorers.looks")),
     "paper": Scorer(metrics.PAPER, score_in("scenarios.granulate.scorers.paper"), _paper_experiment),
 }
 
@@ -170,6 +185,14 @@ STATION = Station(
     uses=_uses,
     demands=_demands,
     main_error="error",
+    assumed={
+        "difficulty.shadow": (0.3, 0.6),
+        "difficulty.glint": (1.2, 2),
+        "difficulty.pellet_variation": (0.8, 1.6),
+        "difficulty.lot_variation": (0.5, 2),
+        "difficulty.fibre_ripple_pct": (0.3, 1.5),
+        "noise_scale": (0.5, 3),
+    },
     without_twin={*metrics.IDENTIFICATION, *metrics.FOREIGN},
     about_faults={"flagged"},
     answers=lazily("scenarios.granulate.recorded", "answers"),

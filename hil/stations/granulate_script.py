@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 
-from hil.station import Script
+from hil.station import Plan, Script
+from instruments.errors import InvalidValue
 from instruments.interfaces import Note
 from scenarios.granulate.setup import GranulateStep, main_material
 from scenarios.procedure import spoken_shares
+from twin.granulate.looks import pairs_by_look
+from twin.materials.catalogue import EVERY_SHELF, load_catalogue
 
 FAULTS_BY_HAND = {
     "lamp_out": "Cover the lamp, or switch it off.",
@@ -13,6 +16,15 @@ FAULTS_BY_HAND = {
     "nir_blocked": "Cover the NIR fibre.",
     "mended": "Undo the fault.",
 }
+
+
+def looks_of(plan: Plan) -> dict[str, list[tuple[str, str]]]:
+    """The taught pairs, by how they look. Raises InvalidValue."""
+    recipes = load_catalogue(plan.world.materials, EVERY_SHELF)
+    taught = plan.model.manifest["classes"] if plan.model else plan.teach.samples
+    if plan.world.library or not recipes.keys() >= {*taught}:
+        raise InvalidValue("'looks' tells a colour from its recipe, so each taught material needs one", "teach")
+    return pairs_by_look(taught, recipes)
 
 
 class GranulateScript(Script):

@@ -18,28 +18,28 @@ class MeltTwin(Twin):
         super().__init__()
         self._plant = plant
         self._plan = plan
-        self._rig = rig = MeltRig(plant, plan.world, plan.streams, truth)
+        self.rig = rig = MeltRig(plant, plan.world, plan.streams, truth)
         rig.declare(blend_of(plan))
         line = {"heaters": rig.extruder.heaters, "screw": rig.extruder.screw, "pressure": rig.extruder}
         self.parts = {**rig.spectrometers, "lamp": rig.lamp, "laser": rig.laser, **line}
 
     def act(self, request: Note) -> None:
         if request.kind == "empty":
-            self._rig.empty()
+            self.rig.empty()
         elif request.kind == "load":
-            self._rig.feed(request.details["feed_pct"])
-            if self._plan.settings.is_observing and not self._rig.extruder.screw.speed_rpm():
+            self.rig.feed(request.details["feed_pct"])
+            if self._plan.settings.is_observing and not self.rig.extruder.screw.speed_rpm():
                 self._start_production()
 
     def perform(self, step: MeltStep) -> None:
         if step.feed:
-            self._rig.feed(step.feed)
+            self.rig.feed(step.feed)
         elif step.fault:
-            self._rig.inject(step.fault, step.device or "", step.by_pct or 0, step.rate_pct_h or 0)
+            self.rig.inject(step.fault, step.device or "", step.by_pct or 0, step.rate_pct_h or 0)
 
     def _start_production(self) -> None:
         """As the plant's own staff would, at the machine."""
-        extruder, settings = self._rig.extruder, self._plan.settings
+        extruder, settings = self.rig.extruder, self._plan.settings
         extruder.heaters.set_temperatures(list(settings.set_points_c.values()))
         while any(zone.temperature_c < zone.set_point_c - HOT_WITHIN_K for zone in extruder.heaters.zones.values()):
             self._plant.sleep(HEATING_POLL_S)

@@ -52,6 +52,15 @@ class Document:
                 self._origins[_folded(tuple(steps))] = origin
             section = section[slot]
 
+    def remove(self, *keys: str) -> None:
+        """The entry at the end of these keys, if there is one."""
+        section = self.data
+        for depth, key in enumerate(keys, start=1):
+            if not isinstance(section, dict):
+                return
+            slot = next((old for old in section if _folded((old,)) == _folded((key,))), None)
+            section = section.pop(slot, None) if depth == len(keys) else section.get(slot)
+
     def validate(self, model: type[Model], section: Any, *place: str | int) -> Model:
         try:
             return model.model_validate(section, context={"anchor": self._anchor})

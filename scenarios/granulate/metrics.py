@@ -23,6 +23,18 @@ FOREIGN = {
     "foreign.false_alarms": MetricKind("Share of feeds of one or two taught materials that raised the alarm", "feeds"),
 }
 
+LOOK_WORDS = {
+    "other": "two granulates that look different",
+    "same_colour": "two granulates of one colour",
+    "natural": "two natural granulates",
+    "one_black": "a black granulate and another",
+    "black": "two black granulates",
+}
+LOOKS = {
+    f"looks.{look}_error": MetricKind(f"Share of scans of a blend of {words} that did not name both", "feeds")
+    for look, words in LOOK_WORDS.items()
+}
+
 CHANGEOVER = {
     "changes.refused": MetricKind(
         "Share of changes refused beforehand, as a pair that cannot be told apart", "changes"

@@ -1,7 +1,7 @@
 """The granulate station's `teach` and `timeline` sections, and the random draws that fill them in."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import combinations, permutations
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import chain, combinations, permutations
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 import numpy as np
@@ -17,9 +17,10 @@ from scenarios.timeline import expanded_steps, repeated_s
 MAX_MATERIALS = 100
 MAX_TAUGHT_SCANS = 50_000
 RESIDUE_LEVELS_PCT = (0.0, 0.5, 1.0, 5.0)
-LEAST_DRAWN_PCT = {"blends": 10.0, "triples": 20.0}
+LEAST_DRAWN_PCT = {"blends": 10.0, "triples": 20.0, "looks": 30.0}
 
 Card = TypeVar("Card")
+PairsByLook = Callable[[], Mapping[str, Sequence[tuple[str, str]]]]
 
 
 class Teach(Schema):
@@ -41,7 +42,7 @@ class GranulateStep(Step):
     change_to: str | None = None
     """The hopper is filled with this, the operator says so, and the old feed fades."""
     fault: Literal["lamp_out", "lamp_surge", "vis_blocked", "nir_blocked", "mended"] | None = None
-    draw: Literal["pure", "pairs", "blends", "triples", "unknown", "changes", "residues"] | None = None
+    draw: Literal["pure", "pairs", "blends", "triples", "unknown", "changes", "residues", "looks"] | None = None
     """Stands for `count` random steps, `every_s` apart."""
     count: Annotated[int, Field(ge=1, le=MAX_STEPS)] | None = None
     every_s: Positive | None = None
@@ -80,12 +81,13 @@ def expanded(
     available: Sequence[str],
     duration_s: float,
     streams: Streams,
+    looks: PairsByLook,
 ) -> list[GranulateStep]:
     """In order of time, with names checked and every `draw` replaced by its steps."""
 
     def steps_of(index: int, step: GranulateStep) -> Iterator[GranulateStep]:
         if step.count and step.every_s:
-            actions = _drawn(str(step.draw), taught, available, streams.generator(f"timeline.{index}"))
+            actions = _drawn(str(step.draw), taught, available, streams.generator(f"timeline.{index}"), looks)
             for at_s, action in zip(repeated_s(step.at_s, step.count, step.every_s, duration_s), actions, strict=False):
                 yield GranulateStep(at_s=at_s, **action)
         else:
@@ -122,7 +124,7 @@ def _without_idle_changes(
 
 
 def _drawn(
-    kind: str, taught: Sequence[str], available: Sequence[str], rng: np.random.Generator
+    kind: str, taught: Sequence[str], available: Sequence[str], rng: np.random.Generator, looks: PairsByLook
 ) -> Iterator[dict[str, Any]]:
     """Endless actions. Materials and pairs are dealt from a shuffled pack, so that all take their turn."""
     pool = [name for name in available if name not in taught] if kind == "unknown" else taught
@@ -142,7 +144,8 @@ def _drawn(
                 yield {"feed": {new: 100 - level_pct, old: level_pct}, "watch_for": old}
     else:
         least_pct = LEAST_DRAWN_PCT.get(kind, 0)
-        for names in _dealt(list(combinations(taught, 3 if kind == "triples" else 2)), rng):
+        packs = looks().values() if kind == "looks" else [list(combinations(taught, 3 if kind == "triples" else 2))]
+        for names in chain.from_iterable(zip(*(_dealt(pack, rng) for pack in packs), strict=True)):
             shares_pct = least_pct + rng.dirichlet(np.ones(len(names))) * (100 - least_pct * len(names))
             yield {"feed": dict(zip(names, shares_pct.tolist(), strict=True))}
 

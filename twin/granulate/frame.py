@@ -34,12 +34,13 @@ class SampleFrame:
         self._fill(f"sample.{material}.{lot}", lots, lambda _: np.ones(1), is_running=False)
         self._truth("sample", {"material": material, "lot": lot})
 
-    def feed(self, shares_pct: Mapping[str, float]) -> None:
-        """Replace what is in the frame at once, with fresh lots."""
+    def feed(self, shares_pct: Mapping[str, float], lot_names: Mapping[str, str] | None = None) -> None:
+        """Replace what is in the frame at once, with fresh lots or with the one named for each material."""
         names = sorted(shares_pct)
         shares = np.array([shares_pct[name] for name in names]) / 100
         self._deliveries += 1
-        lots = {name: self._stock.delivery(name, self._deliveries) for name in names}
+        numbers = {name: self._streams.integer(lot_names[name]) if lot_names else self._deliveries for name in names}
+        lots = {name: self._stock.delivery(name, numbers[name]) for name in names}
         self._fill(f"feed.{self._deliveries}", lots, lambda _: shares, is_running=True)
         self._truth("feed", {"shares_pct": dict(shares_pct)})
 

@@ -10,7 +10,7 @@ from twin.granulate.frame import SampleFrame
 from twin.granulate.probe import Fibre
 from twin.granulate.stock import ComputedStock, MeasuredStock, Stock
 from twin.granulate.world import GranulateWorld
-from twin.materials.catalogue import load_catalogue
+from twin.materials.catalogue import EVERY_SHELF, load_catalogue
 from twin.materials.library import read_library
 from twin.plant import Plant, Truth
 
@@ -24,7 +24,7 @@ class GranulateRig:
         if world.library:
             stock = MeasuredStock(read_library(world.library))
         else:
-            stock = ComputedStock(load_catalogue(world.materials), world.difficulty, streams.under("lot"))
+            stock = ComputedStock(load_catalogue(world.materials, EVERY_SHELF), world.difficulty, streams.under("lot"))
         self.frame = SampleFrame(plant, world, stock, streams.under("bed"), truth)
         self.lamp = VirtualLamp(plant, world.lamp, streams.generator("lamp"))
         self.stage = VirtualStage(plant, TRAVEL_MM)

@@ -9,6 +9,8 @@ from instruments.files.document import Document
 from instruments.files.schema import Schema
 from twin.materials.recipe import Recipe
 
+EVERY_SHELF = ("grades", "granulates")
+
 
 class MaterialsFile(Schema):
     version: Literal[1] = 1

@@ -14,7 +14,6 @@ from twin.devices.spectrometer import Light
 from twin.materials.coefficients import WAVELENGTH_NM, polymer_absorption_per_cm
 from twin.melt.extruder import Extruder
 from twin.melt.stock import SHIFT_PER_CM, Melt, Stock
-from twin.melt.transport import shares
 from twin.melt.world import Difficulty
 from twin.physics.bands import band_sum
 from twin.physics.drift import Drift
@@ -135,7 +134,7 @@ class Cell:
     def _contents(self) -> _Contents | None:
         """Both probes see the same melt within one of the extruder's steps."""
         if self._seen[0] != (second := int(self._plant.now_s())):
-            by_mass = shares(self._extruder.path.mixed)
+            by_mass = self._extruder.cell_shares
             self._seen = (second, self._mixed(by_mass) if by_mass else None)
         return self._seen[1]
 

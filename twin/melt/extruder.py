@@ -1,7 +1,7 @@
 """A single-screw extruder with its feeders and its die, as a SimPy process."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from instruments.melt.layout import SLIT_HEIGHT_MM, SLIT_WIDTH_MM
@@ -11,7 +11,7 @@ from twin.devices.drive import VirtualDrive
 from twin.devices.switching import switch_recorder
 from twin.melt.heaters import VirtualHeaters
 from twin.melt.stock import Stock
-from twin.melt.transport import VOID, FlowPath, Masses, shares
+from twin.melt.transport import VOID, FlowPath, Masses, by_material, shares, split_lot
 from twin.melt.world import ExtruderWorld
 from twin.physics.drift import Drift
 from twin.physics.rheology import pipe_pressure_pa, slit_pressure_pa
@@ -46,6 +46,9 @@ class Extruder:
         self.screw = VirtualDrive(plant, switch_recorder("screw", truth))
         self.path = FlowPath(world)
         self.recipe_pct: Mapping[str, float] = {}
+        self.supply: Callable[[Masses, float], Masses] | None = None
+        """Gives what the feeders really draw in a step of some seconds. Without one, they get what they ask for."""
+        self.outlet: Callable[[Masses], None] | None = None
         self.feeder_fault: FeederFault | None = None
         self.is_starved = False
         self.gauge_is_broken = False
@@ -58,12 +61,17 @@ class Extruder:
         self._surge = Drift(streams.generator("surge"), 10, 1800)
         self._gauge_noise = streams.generator("gauge")
         self._true_pressure_bar = self._output_kg = 0.0
+        self._consistencies: tuple[float, dict[str, float]] = math.nan, {}
         self._violations: set[str] = set()
         plant.env.process(self._live())
 
     @property
     def cell_c(self) -> float:
         return self.heaters.zones["cell"].temperature_c
+
+    @property
+    def cell_shares(self) -> dict[str, float]:
+        return shares(by_material(self.path.mixed))
 
     @property
     def void_fraction(self) -> float:
@@ -76,10 +84,13 @@ class Extruder:
 
     def consistency_pa_sn(self, masses: Masses) -> float:
         """At the cell's temperature, by the logarithmic rule of mixing."""
-        cell_c, total = self.cell_c, 0.0
+        if self._consistencies[0] != self.cell_c:
+            self._consistencies = self.cell_c, {VOID: math.log(VOID_CONSISTENCY_PA_SN)}
+        (cell_c, logarithms), total = self._consistencies, 0.0
         for name, mass_kg in masses.items():
-            each = VOID_CONSISTENCY_PA_SN if name == VOID else self._stock[name].rheology.consistency_pa_sn(cell_c)
-            total += mass_kg * math.log(each)
+            if name not in logarithms:
+                logarithms[name] = math.log(self._stock[split_lot(name)[0]].rheology.consistency_pa_sn(cell_c))
+            total += mass_kg * logarithms[name]
         return math.exp(total / sum(masses.values()))
 
     def _live(self) -> Process:
@@ -87,10 +98,12 @@ class Extruder:
             for _ in range(TRUTH_EVERY_STEPS):
                 yield self._plant.env.timeout(STEP_S)
                 self._advance()
+            if not (self.recipe_pct or self._output_kg):
+                continue  # on a line, it may stand empty for days while the other stations are taught
             self._truth(
                 "cell",
                 {
-                    "shares_pct": {name: 100 * share for name, share in shares(self.path.mixed).items()},
+                    "shares_pct": {name: 100 * share for name, share in self.cell_shares.items()},
                     "void": self.void_fraction,
                     "output_kg": self._output_kg,
                 },
@@ -104,7 +117,9 @@ class Extruder:
         self._true_pressure_bar = 0.0
         if moved_kg:
             fed = {name: moved_kg * share for name, share in self._dosed(now_s).items()}
-            extruded = self.path.push(fed, self.consistency_pa_sn)
+            extruded = self.path.push(self.supply(fed, STEP_S) if self.supply else fed, self.consistency_pa_sn)
+            if self.outlet:
+                self.outlet(extruded)
             self._output_kg += sum(extruded.values()) - extruded.get(VOID, 0)
             self._true_pressure_bar = self._die_pressure_bar(moved_kg / STEP_S, now_s)
         self._judge("the screw turned in a cold barrel", bool(moved_kg) and self._is_cold())
@@ -123,7 +138,7 @@ class Extruder:
         return dosed
 
     def _die_pressure_bar(self, throughput_kg_s: float, now_s: float) -> float:
-        in_cell = shares(self.path.mixed)
+        in_cell = self.cell_shares
         m3_kg = sum(share / self._stock[name].rheology.density_g_cm3 for name, share in in_cell.items()) / 1000
         flow_m3_s, consistency = throughput_kg_s * m3_kg, self.consistency_pa_sn(self.path.mixed)
         slit_m = (size_mm / 1000 for size_mm in (SLIT_WIDTH_MM, SLIT_HEIGHT_MM, SLIT_LENGTH_MM))
@@ -133,7 +148,7 @@ class Extruder:
         return pressure_pa / 1e5 * (1 + SURGE * self._surge.at(now_s))
 
     def _is_cold(self) -> bool:
-        names = {*self.recipe_pct, *self.path.mixed} - {VOID}
+        names = {*self.recipe_pct, *by_material(self.path.mixed)} - {VOID}
         solid_below_c = max((self._stock[name].rheology.solid_below_c for name in names), default=COLD_BELOW_C)
         return any(zone.temperature_c < solid_below_c for zone in self.heaters.zones.values())
 

@@ -34,6 +34,8 @@ class Zone:
         return ProcessValue(round(self.temperature_c, 1))
 
     def advance(self, now_s: float, step_s: float) -> None:
+        if not (self.set_point_c or self._heat or self._integral) and self.temperature_c == self._world.ambient_c >= 0:
+            return  # off and cold
         error = (self.set_point_c - self.temperature_c) / PROPORTIONAL_BAND_K
         if 0 < error + self._integral < 1:  # no wind-up at either limit
             self._integral += error * step_s / INTEGRAL_S

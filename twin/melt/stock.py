@@ -10,7 +10,7 @@ import numpy as np
 from instruments.melt.layout import FRESH_GRADE_MARK
 from instruments.readings import Floats
 from instruments.streams import HARDWARE, Streams
-from twin.materials.catalogue import load_catalogue
+from twin.materials.catalogue import EVERY_SHELF, load_catalogue
 from twin.materials.coefficients import POLYMER_LORENTZ_FRACTION, WAVELENGTH_NM, additive_per_cm
 from twin.materials.constituents import constituents, melt_constants
 from twin.materials.library import MeasuredLibrary, read_library
@@ -58,7 +58,7 @@ class Stock:
 
     def __init__(self, world: MeltWorld, streams: Streams) -> None:
         self._library = read_library(world.library) if world.library else None
-        self._recipes = {} if world.library else load_catalogue(world.materials, ("grades", "granulates"))
+        self._recipes = {} if world.library else load_catalogue(world.materials, EVERY_SHELF)
         self.names = list(self._library.scans if self._library else self._recipes)
         self._streams = streams
         self._band_spread = world.difficulty.band_spread_pct / 100

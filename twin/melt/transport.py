@@ -10,6 +10,7 @@ Masses = dict[str, float]
 
 VOID = ""
 """Empty space. It moves as a material does, and counts as the mass that would fill it."""
+_LOT_MARK = "\x1f"
 TRACE = 1e-7
 """Of a volume's mass. Less than this leaves at once, so that old materials do not pile up in the accounts."""
 
@@ -82,3 +83,21 @@ def shares(masses: Mapping[str, float]) -> dict[str, float]:
     """Fractions of the material, without the empty space."""
     material_kg = sum(kg for name, kg in masses.items() if name != VOID)
     return {name: kg / material_kg for name, kg in masses.items() if name != VOID and kg > 0}
+
+
+def of_lot(material: str, lot: str) -> str:
+    """A key of Masses that stays apart from other lots of its material, all the way through."""
+    return f"{material}{_LOT_MARK}{lot}"
+
+
+def split_lot(name: str) -> tuple[str, str]:
+    material, _, lot = name.partition(_LOT_MARK)
+    return material, lot
+
+
+def by_material(masses: Mapping[str, float]) -> Masses:
+    merged: Masses = {}
+    for name, mass_kg in masses.items():
+        material = name.partition(_LOT_MARK)[0]
+        merged[material] = merged.get(material, 0) + mass_kg
+    return merged

@@ -28,6 +28,9 @@ class _Change:
     pressure_delay_s: float
     raised_blend_alarm: bool
     purge_kg: float
+    purge_s: float
+    arrival_s: float
+    """Both from the change at the feeders."""
 
 
 def score(recorded: Recorded, settings: MeltSettings) -> Findings:
@@ -37,6 +40,8 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
     metrics = {
         "grades.reported": rate([change.delay_s <= IN_TIME_S for change in changes]),
         "grades.delay_s": median([change.delay_s for change in changes]),
+        "grades.detected_s": median([change.arrival_s + change.delay_s for change in changes]),
+        "grades.purge_s": median([change.purge_s for change in changes]),
         "grades.blend_alarms": rate([change.raised_blend_alarm for change in changes]),
         "grades.purge_kg": median([change.purge_kg for change in changes]),
         "grades.reported_by_pressure": rate([change.pressure_delay_s <= IN_TIME_S for change in changes]),
@@ -86,6 +91,8 @@ def _changes(history: History) -> Iterator[_Change]:
             pressure_s,
             blend_s < np.inf,
             purge_kg,
+            times_s[is_purged].min(initial=np.inf) - step.time_s,
+            arrival_s - step.time_s,
         )
 
 

@@ -1,0 +1,1 @@
+"""Joining the stations of a scenario into a line."""

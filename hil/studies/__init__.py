@@ -1,0 +1,1 @@
+"""What-if studies: many runs of a scenario, and one answer."""

@@ -1,0 +1,1 @@
+"""Three stations joined into a compounding line."""
