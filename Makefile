@@ -26,6 +26,7 @@ bench: $(READY)
 	$(BIN)/python benchmarks/harness.py
 	$(BIN)/python benchmarks/safe_stop.py
 	$(BIN)/python benchmarks/files.py
+	$(BIN)/python benchmarks/study.py
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -27,6 +27,7 @@ def open_cache() -> None:
     import jax  # kept out of `hil check`
 
     cache_folder().mkdir(parents=True, exist_ok=True)
+    jax.config.update("jax_cpu_enable_async_dispatch", False)  # every result is wanted at once
     if not jax.config.values["jax_compilation_cache_dir"]:
         jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "jax"))
         jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)

@@ -100,7 +100,7 @@ class _Run:
         self.stations: list[_StationRun] = []
         self.unsafe: Sequence[str] = ()
         self.has_begun = self._is_stopped = False
-        self.ended_at_s = 0.0
+        self.ended_at_s = self.repeated_s = 0.0
 
     def report(self, activity: str, fraction: float) -> None:
         self._audience.interruption.check()
@@ -152,6 +152,7 @@ class _Run:
                 with closing((run := _Run(scenario, Path(folder, "run.mcap"), audience, self._times_s)).recorder):
                     run.carry_out()
                 outcome = outcome_of(StationRecording(Recording(run.recorder.path), LINE_PREFIX))
+            self.repeated_s += run.timebase.clock.now_s() - self._times_s[0]
             self.recorder.write(f"{LINE_PREFIX}without", {"station": station, **outcome})
 
     def _start_up(self) -> None:
@@ -244,7 +245,7 @@ def record_run(scenario: Scenario, path: Path, audience: Audience) -> None:
         raise
     finally:
         end = {"ending": ending, "cause": cause, "unsafe": run.unsafe, "at_s": run.ended_at_s}
-        times = {"simulated_s": run.timebase.clock.now_s(), "wall_s": time.perf_counter() - started_s}
+        times = {"simulated_s": run.timebase.clock.now_s() + run.repeated_s, "wall_s": time.perf_counter() - started_s}
         try:
             with closing(run.recorder):
                 run.recorder.write("run/ended", end | times)

@@ -130,7 +130,7 @@ def with_interval(metric: Metric | None) -> str:
 
 
 def spoken_duration(seconds: float) -> str:
-    for from_s, unit_s, decimals, unit in ((172_800, 86_400, 0, "days"), (7200, 3600, 1, "h"), (300, 60, 0, "min")):
+    for from_s, unit_s, decimals, unit in ((864_000, 86_400, 0, "days"), (7200, 3600, 1, "h"), (300, 60, 0, "min")):
         if seconds > from_s:
             return f"{seconds / unit_s:,.{decimals}f} {unit}"
     return f"{seconds:.{int(seconds < 10)}f} s"

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.polynomial.polynomial import polyval
 
+from instruments.polynomial import horner
 from instruments.readings import Floats, Ints, RawSpectrum, Spectra, SpectralAxis
 
 SATURATED_ABOVE = 0.97
@@ -39,7 +39,7 @@ class Reference:
 
 
 def linearised(counts: Floats, nonlinearity: Floats) -> Floats:
-    return counts / polyval(counts, nonlinearity)
+    return counts / horner(counts, nonlinearity)
 
 
 def axis_of(references: Mapping[str, Reference]) -> SpectralAxis:

@@ -120,6 +120,7 @@ def _shortened(labels: Iterable[str]) -> list[str]:
 
 def _finish(axes: Axes, labelled: Mapping[str, Artist]) -> None:
     axes.spines[["top", "right"]].set_visible(False)
+    axes.set_axisbelow(True)
     axes.grid(color="#e6e6e6", linewidth=0.6)
     if labelled:
         axes.legend(

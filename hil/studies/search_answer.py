@@ -66,7 +66,7 @@ def answer(study: Study, tally: Tally) -> Answer:
             "Where the checks fail",
             caption,
             [],
-            ["Case", f"Along {along.label}", "Each replicate", "Checks that fail there"],
+            ["Case", along.label, "Each replicate", "Checks that fail there"],
             rows,
             True,
         )
@@ -77,7 +77,7 @@ def answer(study: Study, tally: Tally) -> Answer:
         series = [Series("", range(len(names)), y, low=low, high=high)]
         figures.append(Ranges("The limits", caption, [], along.label, [row[0] for row in rows], series, along.is_log))
     for metric, runs in tally.metrics.items():
-        by_case = runs.reshape(-1, len(values), replicates, 3)
+        by_case = runs.reshape(-1, len(values), replicates, 3)[:, :, :1]  # each replicate tries its own values
         measured = [case for case in range(len(names)) if not np.isnan(by_case[case]).all()][:MOST_CURVES]
         if found := {names[case]: list(map(pooled, by_case[case])) for case in measured}:
             figures.append(
@@ -87,7 +87,7 @@ def answer(study: Study, tally: Tally) -> Answer:
                     along,
                     values,
                     found,
-                    "Means of the replicates that tried each value, with 95 % intervals.",
+                    "At the values that the first replicate tried, with each run's own 95 % interval.",
                 )
             )
     more = f"; and {len(parts) - MOST_IN_SENTENCE} more" * (len(parts) > MOST_IN_SENTENCE)
@@ -105,8 +105,9 @@ def _limit(edges: Sequence[Edge | None], values: Sequence[float]) -> tuple[str, 
     failing, count = sorted(fails for _, fails in turning), len(turning)
     limit = Metric(failing[(count - 1) // 2], float(np.min(turning)), float(np.max(turning)), count, count)
     sides = " or ".join(dict.fromkeys("from" if passes < fails else "up to" for passes, fails in turning))
-    some = f", in {count} of {len(edges)} replicates" * (count < len(edges))
-    return f"fails {sides} {shown(limit.value)} ({shown(limit.low)} to {shown(limit.high)}{some})", limit
+    others = dict.fromkeys(_spoken(edge, values) for edge in edges if not edge or None in edge)
+    some = f" in {count} of {len(edges)} replicates, and otherwise {' or '.join(others)}" * bool(others)
+    return f"fails {sides} {shown(limit.value)} ({shown(limit.low)} to {shown(limit.high)}){some}", limit
 
 
 def _spoken(edge: Edge | None, values: Sequence[float]) -> str:

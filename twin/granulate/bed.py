@@ -5,6 +5,7 @@ is a draw of a few dozen pellets, and not a sum of absorbances. The constants he
 """
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -75,10 +76,9 @@ class PelletBed:
         filling = self._filling
         sites, seen = self._under_spot(track_mm)
         top = self._top[sites]
-        shadow, glint = (
-            np.sqrt(1 - FIBRE_PARALLAX**2) * self._normals[0][:, sites]
-            + FIBRE_PARALLAX * self._normals[1 + sensor_index][:, sites]
-        )
+        shadow, glint = np.sqrt(1 - FIBRE_PARALLAX**2) * self._normals[0].take(
+            sites, axis=1
+        ) + FIBRE_PARALLAX * self._normals[1 + sensor_index].take(sites, axis=1)
         height_mm = np.sin(track_mm @ self._wave_per_mm + self._wave_phase).sum(axis=1)
         height_mm *= self._height_mm * np.sqrt(2 / _WAVE_COUNT)
         nearness = (PROBE_DISTANCE_MM / (PROBE_DISTANCE_MM - height_mm)) ** 2
@@ -97,17 +97,22 @@ class PelletBed:
 
     def _under_spot(self, track_mm: Floats) -> tuple[Ints, Floats]:
         """The sites around each point, and each one's share of the view from there."""
-        around = np.arange(-self._reach, self._reach + 1)
+        across, along = _neighbours(self._reach)
         cell = np.rint(track_mm / self._pitch_mm).astype(int)
-        column, row = cell[:, :1] + np.repeat(around, len(around)), cell[:, 1:] + np.tile(around, len(around))
+        column, row = cell[:, :1] + across, cell[:, 1:] + along
         sites = (column + self._reach) * self._side + row + self._reach
-        jitter_mm = self._jitter_mm[sites]
+        jitter_mm = self._jitter_mm.take(sites, axis=0)
         distance_mm = np.hypot(
             column * self._pitch_mm + jitter_mm[..., 0] - track_mm[:, :1],
             row * self._pitch_mm + jitter_mm[..., 1] - track_mm[:, 1:],
         )
         seen = ((SPOT_DIAMETER_MM / 2 - distance_mm) / SPOT_EDGE_MM + 0.5).clip(0, 1)
         return sites, seen / seen.sum(axis=1, keepdims=True)
+
+
+@cache
+def _neighbours(reach: int) -> Ints:
+    return np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
 
 
 def bed_reflectance(filling: Filling, top_shares: Floats, bottom_shares: Floats, band: slice) -> Floats:

@@ -14,6 +14,8 @@ from twin.plant import Plant, Truth
 
 RENEWAL_S = 5.0
 """A running feed replaces the pellets in the frame this often."""
+KEPT_BEDS = 16
+"""More than the longest scan sees, since the second sensor looks at them again."""
 
 
 class SampleFrame:
@@ -74,7 +76,7 @@ class SampleFrame:
         if renewal not in self._beds:
             shares = self._shares((renewal + 0.5) * RENEWAL_S)
             rng = self._streams.generator(f"{self._name}.{renewal}")
-            self._beds = {n: bed for n, bed in self._beds.items() if n == renewal - 1}
+            self._beds = {n: bed for n, bed in self._beds.items() if n > renewal - KEPT_BEDS}
             self._beds[renewal] = PelletBed(self._filling, shares, self._world.difficulty, rng)
         return self._beds[renewal]
 

@@ -21,6 +21,7 @@ class Lot:
     """What it really holds, by mass."""
     kg: float
     place: str = "waiting"
+    is_begun: bool = False
 
 
 class Flow:
@@ -89,6 +90,9 @@ class Flow:
             queue = self.bins.get(label, deque())
             while kg > 0 and queue:
                 lot, taken_kg = queue[0], min(kg, queue[0].kg)
+                if not lot.is_begun:
+                    lot.is_begun = True
+                    self._truth("begun", {"lot": lot.name})
                 lot.kg, kg = lot.kg - taken_kg, kg - taken_kg
                 if taken_kg:
                     add(drawn, {of_lot(name, lot.name): taken_kg * share for name, share in lot.shares.items()})

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 
+from instruments.polynomial import horner
 from instruments.readings import Floats, Ints
 
 COSMIC_RAY_E = 20_000.0  # assumed median
@@ -106,8 +107,8 @@ def digitise(
     """
     counts_per_e = detector.counts_per_e
     linear = np.minimum(charge_e * counts_per_e, 2 * detector.full_scale_counts)
-    first_guess = linear * polyval(linear, detector.nonlinearity)
-    counts = linear * polyval(first_guess, detector.nonlinearity) + offset_counts
+    first_guess = linear * horner(linear, detector.nonlinearity)
+    counts = linear * horner(first_guess, detector.nonlinearity) + offset_counts
     variance = (linear * counts_per_e + detector.read_noise_counts**2) * (counts < detector.full_scale_counts)
     # With millions of electrons shot noise is Gaussian, so one draw serves the mean of all exposures.
     noise = np.sqrt(variance.sum(axis=0)) / len(counts) * rng.standard_normal(counts.shape[1])

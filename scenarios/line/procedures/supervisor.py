@@ -101,8 +101,9 @@ class Supervisor:
                 self._wrong_at_hopper.append(self._is_wrong(data["shares_pct"]))
                 if sum(self._wrong_at_hopper) >= HOPPER_ALARM_SCANS:
                     self._wrong_at_hopper.clear()
+                    if not (self._blame(station) or self._is_purging):
+                        self._act(station, "divert", "")
                     self._purge()
-                    self._blame(station)
             case "melt", "decision", _:
                 self._follow_melt(data)
             case "melt", "event", "grade_change" | "blend_change" | "no_estimate" as event:

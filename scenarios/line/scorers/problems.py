@@ -38,11 +38,12 @@ def is_bad(lot: Mapping[str, Any]) -> bool:
 
 def _happenings(recorded: Recorded) -> Iterator[tuple[str, float, float, str, str, str]]:
     """Each with its span, and the action that answers it: its name, and a key with its value."""
+    begun_s = {data["lot"]: time_s for _, time_s, data in recorded.messages("truth/begun")}
     for _, at_s, lot in recorded.messages("truth/lot"):
         if is_bad(lot):
             foreign = spoken_shares({name: pct for name, pct in lot["shares_pct"].items() if name != lot["label"]})
             words = f"Lot {lot['lot']} of {lot['label']} holds {foreign}"
-            yield words, at_s, math.inf, "hold", "subject", lot["lot"]
+            yield words, begun_s.get(lot["lot"], at_s), math.inf, "hold", "subject", lot["lot"]
     for _, at_s, order in recorded.messages("truth/order"):
         yield f"Change to {spoken_shares(order['feed'])}", at_s, math.inf, "confirm", "subject", str(order["order"])
     faults = list(recorded.messages("truth/fault"))

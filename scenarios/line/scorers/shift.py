@@ -74,7 +74,7 @@ def _catches(shifts: Mapping[str, Mapping[str, Any]]) -> Iterator[Table]:
         nearest = (min(own, key=lambda each: abs(each.at_s - problem.at_s), default=None) for own in alike)
         rows.append([f"{problem.at_s / 3600:.2f}", problem.words, *map(spoken, nearest)])
     if rows:
-        caption = "A lot counts from its arrival, and a change from when the feeders were set."
+        caption = "A lot counts from when it was first fed or, if it never was, from its arrival."
         yield Table(
             "Who caught what", caption, ["caught"], ["At (h)", "What", *map(str.capitalize, shifts)], rows, True
         )

@@ -40,6 +40,10 @@ def timeline(recorded: Recorded, shifts: Mapping[str, Mapping[str, Any]], end_s:
         own = (each for each in recorded.messages(topic) if each.time_s > 0 and wanted.items() <= each.data.items())
         return [((time_s - data["took_s"]) / 3600, time_s / 3600) for _, time_s, data in own]
 
+    for colour, station in enumerate(STATIONS):
+        unexplained = {"station": station, "action": "divert"}.items()
+        if hours := [each.time_s / 3600 for each in recorded.messages("action") if unexplained <= each.data.items()]:
+            lanes.append(Lane(f"{station}: alarms with no lot to blame", [(each, each) for each in hours], colour))
     lanes += [
         Lane("The operator is busy", spans("truth/job"), NEUTRAL),
         Lane("Output is diverted", spans("truth/parcel", fate="diverted"), SCRAP),

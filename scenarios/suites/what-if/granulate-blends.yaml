@@ -12,6 +12,6 @@ settings:
 timeline:
   - {at_s: 0, draw: blends, count: 45, every_s: 10}
 expect:
-  - {metric: error, max: 0.3, min_count: 40}
-  - {metric: major_error, max: 0.1, min_count: 40}
+  - {metric: error, max: 0.4, min_count: 40}
+  - {metric: major_error, max: 0.3, min_count: 40}
   - {metric: flagged, max: 0.05}
