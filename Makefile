@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench timings
 
 run: $(READY)
 	$(BIN)/hil run smoke
@@ -18,6 +18,9 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
+	$(BIN)/python -m benchmarks.races $(if $(OUT),--out '$(OUT)')
+
+timings: $(READY)
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/granulate.py
 	$(BIN)/python benchmarks/melt.py

@@ -67,7 +67,9 @@ class Floor:
         self._timebase.in_background(self._faults())
 
     def run(self) -> None:
-        Supervisor(self, self._section, self._line.families, self._line.estimated, self._record, self._span).run()
+        Supervisor(
+            self, self._section.settings, self._line.families, self._line.estimated, self._record, self._span
+        ).run()
         self._flow.close()
 
     def arrivals(self) -> Sequence[tuple[str, str, bool]]:

@@ -42,7 +42,8 @@ def image_url(figure: Plot | Ranges | Matrix) -> str:
 def _height_in(figure: Plot | Ranges | Matrix) -> float:
     if isinstance(figure, Plot):
         return 3.3 + LANE_IN * len(getattr(figure, "lanes", ()))
-    return 2.2 + 0.17 * len(figure.rows) if type(figure) is Matrix else 1.3 + 0.32 * len(figure.rows)
+    base_in, row_in = (2.2, 0.17) if type(figure) is Matrix else (1.8, 0.3)
+    return base_in + row_in * len(figure.rows)
 
 
 def _draw_timeline(axes: Axes, timeline: Timeline) -> None:

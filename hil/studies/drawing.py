@@ -68,6 +68,8 @@ def heat_map(
     title: str, caption: str, label: str, factors: Sequence[Factor], ticks: Sequence[Iterable[object]], values: Floats
 ) -> HeatMap:
     rows, columns = (list(map(str, each)) for each in ticks)
+    if sum(map(len, columns)) > max(sum(map(len, rows)), 40):  # long names read better as rows
+        rows, columns, factors, values = columns, rows, factors[::-1], values.T
     return HeatMap(
         f"{title} by {factors[0].name} and {factors[1].name}",
         caption,

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from instruments.errors import InvalidValue
 from instruments.files.document import Document
-from instruments.files.schema import PlainName, Schema
+from instruments.files.schema import Percent, PlainName, Schema
 
 MAX_FACTORS = 20
 
@@ -48,6 +48,8 @@ class Rank(Schema):
     lower: Names = Field(default_factory=list)
     """Metrics of which less is better."""
     higher: Names = Field(default_factory=list)
+    margin_pct: Percent = 2
+    """A lead of less than this share of the metric is a tie."""
 
     @model_validator(mode="after")
     def _by_something(self) -> Self:

@@ -15,7 +15,7 @@ from scenarios.metrics import with_interval
 from scenarios.scoring import Figure, HeatMap, Table
 
 MOST_PLOTTED_FACTORS = 3
-MOST_HEADLINE_ROWS = 12
+MOST_HEADLINE_ROWS = 36
 
 
 def answer(study: Study, tally: Tally) -> Answer:
@@ -41,8 +41,12 @@ def answer(study: Study, tally: Tally) -> Answer:
     sentence = _sentence(factors, order, metrics, effects, passed if tally.checks else None)
     if study.file.rank:
         ranked = ranking(study, tally)
+        has_others = len(order) > 1
+        words = f"{sentence} {ranked.sentence}" if has_others else ranked.sentence
         return Answer(
-            ranked.sentence, [*ranked.figures, *figures], [*ranked.details, replace(points, is_headline=False)]
+            words,
+            [*ranked.figures, *figures],
+            [*ranked.details, replace(points, is_headline=has_others and points.is_headline)],
         )
     return Answer(sentence, figures, [points])
 

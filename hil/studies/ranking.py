@@ -22,7 +22,7 @@ def ranking(study: Study, tally: Tally) -> Answer:
         arranged = np.moveaxis(runs.reshape(*study.shape, *runs.shape[1:]), index, 0)
         return arranged.reshape(len(factor.levels), -1, len(variations.levels), *runs.shape[1:])
 
-    names, tables, parts = list(map(str, factor.levels)), [], []
+    names, tables, parts = [f"{factor.name} " * factor.is_numeric + str(level) for level in factor.levels], [], []
     if tally.checks:
         checks = {title: each for title, each in tally.checks.items() if not np.isnan(each).all()}
         verdicts = {"All checks": tally.passed} | (checks if len(checks) > 1 else {})
@@ -41,7 +41,7 @@ def ranking(study: Study, tally: Tally) -> Answer:
         costs = runs[..., 0] * (1 if better == "lower" else -1)
         # Where the station gave up, or had nothing to show, it comes last.
         costs[np.isnan(costs) & ~np.isnan(by_level(tally.passed))] = np.inf
-        first, last = places(costs.mean(axis=1))
+        first, last = places(costs.mean(axis=1), study.file.rank.margin_pct / 100)
         spoken = [
             str(low) if low == high else f"{UNDECIDED}, {low} to {high}" for low, high in zip(first, last, strict=True)
         ]
@@ -53,14 +53,15 @@ def ranking(study: Study, tally: Tally) -> Answer:
             parts.append(
                 f"By {metric}, "
                 + (
-                    f"{factor.name} {leaders[0]} is best."
+                    f"{leaders[0]} is best."
                     if len(leaders) == 1
-                    else f"the best {factor.name} is {UNDECIDED} between {listed(leaders)}."
+                    else f"the best is {UNDECIDED} between {listed(leaders)}."
                 )
             )
     caption = (
         "A cell has the mean on the twin as it stands, its 95 % interval, and the place. One level beats another "
-        "only if it does so in every variation of the assumed constants, and by more than the replicates differ."
+        "only if it does so in every variation of the assumed constants, "
+        f"by over {study.file.rank.margin_pct:g} %, and by more than the replicates differ."
     )
     heads = [factor.label, *(f"{metric} ({better} is better)" for metric, better in ranked.items())]
     tables.append(Table("The ranking", caption, [], heads, list(zip(names, *columns, strict=True)), True))
@@ -71,16 +72,16 @@ def ranking(study: Study, tally: Tally) -> Answer:
     )
 
 
-def places(costs: Floats) -> tuple[Ints, Ints]:
+def places(costs: Floats, margin: float) -> tuple[Ints, Ints]:
     """The best and the worst place that each level may hold, from costs by level, variation and replicate."""
-    beats = np.array([[_is_below(one, other) for other in costs] for one in costs])
+    beats = np.array([[_is_below(one, other, margin) for other in costs] for one in costs])
     return 1 + beats.sum(axis=0), len(costs) - beats.sum(axis=1)
 
 
-def _is_below(one: Floats, other: Floats) -> bool:
+def _is_below(one: Floats, other: Floats, margin: float) -> bool:
     with np.errstate(invalid="ignore"):
         gains = other - one
-        if not (gains.mean(axis=1) > 0).all():  # nor is NaN
+        if not (gains.mean(axis=1) > margin * np.abs(one.mean(axis=1))).all():  # nor is NaN
             return False
     paired = signed_mean(gains.mean(axis=0)) if gains.shape[1] > 1 and np.isfinite(gains).all() else None
     return paired is None or paired.low > 0

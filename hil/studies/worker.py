@@ -1,5 +1,6 @@
 """A local worker: jobs come in on standard input, and rows go out on standard output."""
 
+import gc
 import os
 import pickle
 import shutil
@@ -31,6 +32,8 @@ def main() -> None:
     while True:
         pickle.dump(run_job(pickle.loads(jobs.get())), rows)
         rows.flush()
+        gc.collect()  # a plant is full of cycles, which would pile up until a rare full collection
+        gc.freeze()  # what is left stays, and need not be searched again
 
 
 if __name__ == "__main__":

@@ -1,15 +1,15 @@
 """A scenario's `line` section."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
 from instruments.errors import InvalidValue
-from instruments.files.schema import NonNegative, Percent, PlainName, Schema, SharesPct
+from instruments.files.schema import NonNegative, Percent, PlainName, Schema
+from scenarios.line.settings import MAX_ENTRIES, LineSettings
 
 STATIONS = ("dma", "granulate", "melt")
 """In the order in which the material meets them."""
-MAX_LOTS = 10_000
 
 Seconds = Annotated[float, Field(ge=0, le=86_400)]
 
@@ -41,11 +41,6 @@ class Delivery(Schema):
         return {name: share for name, share in ((main, 1 - foreign), (str(self.contaminant), foreign)) if share}
 
 
-class Order(Schema):
-    at_s: NonNegative
-    feed: SharesPct
-
-
 class Chores(Schema):
     """How long the operator takes. All assumed."""
 
@@ -56,33 +51,24 @@ class Chores(Schema):
     service_s: Seconds = 480
 
 
-class LineSection(Schema):
+class LineSection(LineSettings):
     dma_grades: dict[str, str]
     """The DMA station's name for each material."""
-    lots: Annotated[list[Delivery], Field(min_length=1, max_length=MAX_LOTS)]
-    orders: Annotated[list[Order], Field(min_length=1, max_length=MAX_LOTS)]
-    tolerance_pct: Annotated[float, Field(gt=0, le=50)] = 2
-    """Output is off its specification when more than this share of it is the wrong material."""
-    purge_s: Annotated[float, Field(ge=10, le=86_400)] = 900
-    """The die is diverted this long after a change, unless the melt station has seen it pass."""
-    reserve_kg: Annotated[float, Field(gt=0, le=1e6)] = 0.5
-    """A feeder with less than this is given the next lot."""
+    lots: Annotated[list[Delivery], Field(min_length=1, max_length=MAX_ENTRIES)]
     chores: Chores = Chores()
-    without: Annotated[list[Literal["dma", "granulate", "melt"]], Field(max_length=3)] = Field(default_factory=list)
-    """Stations whose findings the line does not get."""
     compare: bool = True
     """Repeat the shift without each station in turn."""
 
     @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.orders[0].at_s:
-            raise InvalidValue("the first order is at zero", "orders", 0, "at_s")
-        for index in range(1, len(self.orders)):
-            if self.orders[index].at_s <= self.orders[index - 1].at_s:
-                raise InvalidValue("each order is later than the last", "orders", index, "at_s")
+    def _lots_apart(self) -> Self:
         seen = {"start-up"}
         for index, delivery in enumerate(self.lots):
             if delivery.lot.casefold() in seen:
                 raise InvalidValue("another lot has this name", "lots", index, "lot")
             seen.add(delivery.lot.casefold())
         return self
+
+    @property
+    def settings(self) -> LineSettings:
+        """Without what the lots really hold."""
+        return LineSettings(**{key: getattr(self, key) for key in LineSettings.model_fields})

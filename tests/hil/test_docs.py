@@ -10,6 +10,7 @@ from hil.bench.drivers import driver_names, find_driver
 from hil.bench.file import BenchFile
 from hil.stations import conveyor, dma, melt
 from hil.stations.granulate import STATION
+from hil.studies.file import FactorEntry, Rank, StudyFile
 from instruments.conveyor.layout import Layout
 from instruments.dma.ramp import Ramp
 from instruments.files.schema import Schema
@@ -18,6 +19,8 @@ from instruments.modbus.maps import ControllerMap, DriveMap, Register, Watchdog
 from instruments.obp.binding import Sensor
 from scenarios.checks import Check
 from scenarios.format import BenchStep, ScenarioFile
+from scenarios.line.settings import Order
+from scenarios.line.setup import Chores, Delivery, LineSection
 from twin.devices.laser import LaserWorld
 from twin.devices.spectrometer import SpectrometerWorld
 from twin.dma import world as dma_world
@@ -40,6 +43,11 @@ def test_the_scenario_example_passes(scenario, page):
     assert hil.run(scenario).passed
 
 
+def test_the_study_example_is_valid(scenario):
+    scenario.write_text(first_block("studies.md", "yaml"))
+    assert hil.check(scenario)
+
+
 def test_the_python_example_runs(scenario, capsys):
     exec(first_block("commands.md", "python"), {})
     assert capsys.readouterr().out.startswith("granulate-smoke pass")
@@ -55,6 +63,8 @@ def test_the_examples_and_the_full_schedule_are_valid():
     ("page", "schemas"),
     [
         ("scenarios.md", [ScenarioFile, BenchStep, Check]),
+        ("studies.md", [StudyFile, FactorEntry, Rank]),
+        ("line.md", [LineSection, Delivery, Order, Chores]),
         ("materials.md", [Recipe]),
         ("granulate.md", [STATION.world, Difficulty, SpectrometerWorld, STATION.settings, STATION.teach]),
         ("melt.md", [melt.STATION.world, melt_world.Difficulty, melt_world.ExtruderWorld, LaserWorld]),

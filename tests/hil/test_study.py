@@ -248,7 +248,7 @@ def test_sobol_indices_match_those_of_a_known_function(written, model):
 
 @pytest.mark.parametrize(
     ("flip", "words"),
-    [(0, "settings.pellets 1 is best"), (0.2, "best settings.pellets is undecided between 1 and 2")],
+    [(0, "settings.pellets 1 is best"), (0.2, "undecided between settings.pellets 1 and settings.pellets 2")],
 )
 def test_a_ranking_is_undecided_where_the_assumed_constants_flip_it(written, model, flip, words):
     def held(values, seed):
@@ -261,14 +261,14 @@ def test_a_ranking_is_undecided_where_the_assumed_constants_flip_it(written, mod
         written("factors: {settings.pellets: [1, 2, 5]}\nrank: {factor: settings.pellets, lower: lots.good_held}")
     )
     assert words in result.answer
-    assert result.answer.startswith("Enough: 1 and 2. Not enough: 5.")
+    assert result.answer.startswith(
+        "Enough: settings.pellets 1 and settings.pellets 2. Not enough: settings.pellets 5."
+    )
 
 
-def test_a_lead_within_the_noise_is_no_lead():
-    assert np.array(places(np.array([[[0, 0, 0]], [[0.5, -0.3, 0.1]], [[2, 2.1, 1.9]]]))).tolist() == [
-        [1, 1, 3],
-        [2, 2, 3],
-    ]
+def test_a_lead_within_the_noise_or_the_margin_is_no_lead():
+    costs = np.array([[[0, 0, 0]], [[0.5, -0.3, 0.1]], [[2, 2.1, 1.9]], [[2.01, 2.11, 1.91]]])
+    assert np.array(places(costs, 0.02)).tolist() == [[1, 1, 3, 3], [2, 2, 4, 4]]
 
 
 def test_the_variations_are_orthogonal():

@@ -13,8 +13,8 @@ def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
     answers: dict[str, list[tuple[bool, float]]] = {}
     for feed in feeds_of(recorded):
         if look := look_of.get(frozenset(feed.shares_pct)):
-            # A flagged scan counts as wrong, or a sensor that sees nothing would look perfect.
-            named = [decision.data.get("shares_pct") or {} for decision in feed.decisions]
+            # If all its scans are flagged they count as wrong, or a sensor that sees nothing would look perfect.
+            named = [decision.data.get("shares_pct") or {} for decision in feed.sound or feed.decisions]
             answers.setdefault(look, []).extend((each.keys() != feed.shares_pct.keys(), feed.start_s) for each in named)
     errors = {look: rate(*zip(*own, strict=True)) for look in LOOK_WORDS if (own := answers.get(look))}
     metrics = {f"looks.{look}_error": error for look, error in errors.items()}

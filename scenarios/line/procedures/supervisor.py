@@ -8,7 +8,7 @@ from typing import Any
 
 from scenarios.line.procedures.controls import Controls, Report
 from scenarios.line.procedures.stores import Stores
-from scenarios.line.setup import LineSection
+from scenarios.line.settings import LineSettings
 from scenarios.procedure import Record
 from scenarios.span import Span
 
@@ -24,7 +24,7 @@ class Supervisor:
     def __init__(
         self,
         controls: Controls,
-        line: LineSection,
+        line: LineSettings,
         families: Mapping[str, str],
         estimated: str,
         record: Record,
