@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../hil/schemas/materials.schema.json
 version: 1
 materials:
   PP-housing-grey:

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../hil/schemas/bench.schema.json
 # A laboratory extruder that polytwin controls. The addresses, units and limits must be your own.
 # Rehearse it on the twin's emulators by adding the line 'base: wire'.
 version: 1

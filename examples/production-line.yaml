@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../hil/schemas/bench.schema.json
 # Our probes on somebody else's extruder. Without 'control', its heaters and screw are only read.
 # hil run melt-monitor --bench examples/production-line.yaml --method pp-ps.model
 version: 1

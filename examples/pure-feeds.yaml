@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../hil/schemas/scenario.schema.json
 version: 1
 name: pure-feeds
 description: Can the station tell our own grey PP from two other greys?

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../hil/schemas/scenario.schema.json
 version: 1
 name: two-hoppers
 description: Two granulate stations in one plant. A wrong material reaches only the second.

@@ -4,6 +4,7 @@ import json
 from importlib.metadata import distribution
 from pathlib import Path
 
+from hil.schemas import FOLDER as SCHEMAS
 from instruments.errors import InputError
 
 FILES = Path(__file__).with_name("files")
@@ -16,7 +17,9 @@ def init(folder: str | Path) -> list[Path]:
     texts = {
         Path(folder, *(RENAMED.get(part, part) for part in path.relative_to(FILES).parts)): path.read_text("utf-8")
         for path in sources
-    } | {Path(folder, "requirements.txt"): _requirement() + "\n"}
+    }
+    texts[Path(folder, "requirements.txt")] = _requirement() + "\n"
+    texts |= {Path(folder, "schemas", path.name): path.read_text("utf-8") for path in sorted(SCHEMAS.glob("*.json"))}
     if (ignore_file := Path(folder, ".gitignore")).exists():
         del texts[ignore_file]
     if taken := [path for path in texts if path.exists()]:

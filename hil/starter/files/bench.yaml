@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=schemas/bench.schema.json
 # One real spectrometer, and a lamp that you switch by hand. You are prompted for the lamp, the white reference
 # and each sample. Edit the entry of nir, and then try it: hil doctor --bench bench.yaml
 version: 1

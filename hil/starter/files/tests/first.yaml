@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/scenario.schema.json
 # On the twin:  hil run tests/first.yaml
 # On your rig:  hil run tests/first.yaml --bench bench.yaml
 version: 1
