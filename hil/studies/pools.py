@@ -134,10 +134,13 @@ class ClusterPool:
     def __init__(self, address: str, lost: Lost) -> None:
         try:
             from distributed import Client
+            from distributed.comm import resolve_address
         except ImportError as error:
             raise InputError("--scheduler needs Dask: pip install 'polytwin[cluster]'") from error
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for name in ("distributed", "distributed.client"):  # they log tracebacks of what is reported here
+            logging.getLogger(name).setLevel(logging.CRITICAL)
         try:
+            resolve_address(address)  # a Client that fails on this hangs when it is collected
             self._client = Client(address, timeout=CONNECT_WITHIN_S, set_as_default=False)
         except (OSError, ValueError) as error:
             raise InputError(f"--scheduler {address}: no Dask scheduler answers there: {error}") from error

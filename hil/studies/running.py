@@ -80,11 +80,7 @@ def study(
     with closing(ClusterPool(scheduler, lost) if scheduler else LocalPool(cores, lost)) as pool:
         journal = Journal(new_run_folder(None, [], []) if out is None else Path(out), loaded)
         with interruption.caught(), journal.opened():
-            time = (
-                ""
-                if scheduler
-                else f", about {spoken_duration(loaded.most_runs * loaded.run_s / cores)} on {cores} cores"
-            )
+            time = f", about {spoken_duration(loaded.most_runs * loaded.run_s / cores)}" * (not scheduler)
             notify(f"{loaded.file.name}: up to {loaded.most_runs} runs{time}. To resume it: --out {journal.folder}")
             try:
                 _Runner(loaded, journal, pool, interruption, progress).run()
