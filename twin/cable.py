@@ -13,7 +13,8 @@ KEPT_OF_A_CUT_LINE = 0.5
 
 
 class Cable:
-    def __init__(self, plant: Plant, baud: int, emulate: Callable[[Send], Emulator], deliver: Send) -> None:
+    def __init__(self, plant: Plant, baud: int | None, emulate: Callable[[Send], Emulator], deliver: Send) -> None:
+        """Without a baud rate, bytes take no simulated time."""
         self._plant = plant
         self._baud = baud
         self._deliver = deliver
@@ -50,6 +51,9 @@ class Cable:
         return (np.frombuffer(data, np.uint8) ^ flips).tobytes()
 
     def _carry(self, direction: str, data: bytes, deliver: Send) -> None:
+        if self._baud is None:
+            deliver(data)
+            return
         now_s = self._plant.now_s()
         self._free_at_s[direction] = max(now_s, self._free_at_s[direction]) + transfer_time_s(len(data), self._baud)
         self._plant.env.timeout(self._free_at_s[direction] - now_s).callbacks.append(lambda _: deliver(data))

@@ -2,9 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable
+from typing import Any, Self
 
 from simpy.events import Event
 
@@ -22,21 +21,31 @@ class PacedPlant(Plant):
         """`check` raises in a thread that is no longer wanted."""
         super().__init__()
         self._wall_s, self._fail, self._check = wall_s, fail, check
-        self._turn = threading.Condition()
+        self._lock = threading.RLock()
+        self._turn = threading.Condition(self._lock)
+        self._wakes_at_s = 0.0
+        """When the stepper will look again by itself."""
         self._is_closed = False
         self._stepper = threading.Thread(target=self._keep_pace, daemon=True)
 
     def start(self) -> None:
         self._stepper.start()
 
-    @contextmanager
-    def entered(self) -> Iterator[None]:
-        with self._turn:
+    def entered(self) -> Self:
+        return self
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+        try:
             self._catch_up()
-            try:
-                yield
-            finally:
-                self._turn.notify_all()
+        except BaseException:
+            self._lock.release()
+            raise
+
+    def __exit__(self, *_: object) -> None:
+        if self.env.next_s() < self._wakes_at_s:  # waking it costs more than most requests do
+            self._turn.notify_all()
+        self._lock.release()
 
     def wait(self, event: Event) -> Any:
         self._turn.notify_all()
@@ -54,18 +63,16 @@ class PacedPlant(Plant):
             self._stepper.join()
 
     def _catch_up(self) -> None:
-        if (now_s := self._wall_s()) > self.env.now:
-            is_due = self.env.peek() < now_s
-            self.env.run(now_s)
-            if is_due:
-                self._turn.notify_all()
+        if self.env.advance_to(self._wall_s()):
+            self._turn.notify_all()
 
     def _keep_pace(self) -> None:
         while not self._is_closed:
             try:
                 with self._turn:
                     self._catch_up()
-                    if (idle_s := min(self.env.peek() - self._wall_s(), IDLE_S)) > 0:
+                    self._wakes_at_s = min(self.env.next_s(), self._wall_s() + IDLE_S)
+                    if (idle_s := self._wakes_at_s - self._wall_s()) > 0:
                         self._turn.wait(idle_s)
                         continue
             except Exception as failure:

@@ -1,5 +1,6 @@
 """The SimPy plant, and blocking code that runs inside it."""
 
+import math
 import threading
 from collections.abc import Callable, Generator, Mapping, Sequence
 from typing import Any
@@ -52,11 +53,27 @@ class _Cancelled(BaseException):
     """Unwinds a task, through its `finally` blocks, because another has failed."""
 
 
+class _Environment(simpy.Environment):
+    """SimPy's own `peek` raises inside when nothing is due, and its `run` ends by raising. Both are slow."""
+
+    def next_s(self) -> float:
+        return self._queue[0][0] if self._queue else math.inf
+
+    def advance_to(self, time_s: float) -> bool:
+        """Returns whether anything happened on the way."""
+        is_due = self.next_s() < time_s
+        if is_due:
+            self.run(time_s)
+        elif time_s > self._now:
+            self._now = time_s
+        return is_due
+
+
 class Plant:
     """One simulated time line. It is also the `Clock` of everything that runs in it."""
 
     def __init__(self, start_s: float = 0) -> None:
-        self.env = simpy.Environment(start_s)
+        self.env = _Environment(start_s)
         self._tasks: list[_Task] = []
         self._failure: BaseException | None = None
 

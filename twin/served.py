@@ -13,7 +13,7 @@ from twin.conveyor.camera import VirtualCamera
 from twin.emulators import mjpeg
 from twin.emulators.port import Emulator, Send
 from twin.paced import PacedPlant
-from twin.wire import new_pty
+from twin.wire import DEFAULT_BAUD, new_pty
 
 POLL_S = 0.1
 MOST_CLIENTS = 16
@@ -59,7 +59,8 @@ class ServedSocket:
     """Each client has an emulator of its own, in front of the same device."""
 
     def __init__(self, plant: PacedPlant, emulate: Callable[[Send], Emulator], baud: int, opened: ExitStack) -> None:
-        self._plant, self._emulate, self._baud = plant, emulate, baud
+        """DEFAULT_BAUD stands for a device with a network port of its own. The real socket gives that its delay."""
+        self._plant, self._emulate, self._baud = plant, emulate, None if baud == DEFAULT_BAUD else baud
         self._cables: set[Cable] = set()
         self._fault = ""
         self._listener = Listener(self._serve, opened)
@@ -74,8 +75,10 @@ class ServedSocket:
 
     def _serve(self, client: socket.socket) -> None:
         def deliver(data: bytes) -> None:
-            with suppress(OSError):  # a client that does not read must not hold up the plant
+            try:  # a client that does not read must not hold up the plant
                 client.send(data, socket.MSG_DONTWAIT)
+            except OSError:
+                return
 
         with self._plant.entered():
             self._cables.add(cable := Cable(self._plant, self._baud, self._emulate, deliver))
