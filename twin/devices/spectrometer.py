@@ -190,7 +190,8 @@ class VirtualSpectrometer:
         signal_e_s = collected_e_s(detector, self._line_shape, light.photons_s, throughput) * self._gain
         temperature_c = world.temperature_c + world.temperature_drift_k * self._temperature.at(start_s)
         dark_e_s = dark_current_e_s(detector, temperature_c) * self._dark_pattern
-        charge_e = (light.brightness[:, None] * signal_e_s + dark_e_s) * integration_s
+        charge_e = light.brightness[:, None] * (signal_e_s * integration_s)
+        charge_e += dark_e_s * integration_s
         if detector.cosmic_rays_s:
             add_cosmic_rays(detector, charge_e, integration_s, self._cosmic_rays)
         counts = digitise(detector, charge_e, self._offset_counts, world.noise_scale, self._noise)

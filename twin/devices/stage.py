@@ -95,5 +95,7 @@ class VirtualStage:
             recent.append(waypoint)
             if waypoint.time_s <= times_s[0]:
                 break
-        time_s, x_mm, y_mm = np.array(recent[::-1]).T
-        return np.column_stack([np.interp(times_s, time_s, x_mm), np.interp(times_s, time_s, y_mm)])
+        time_s, x_mm, y_mm = zip(*reversed(recent), strict=True)
+        track_mm = np.empty((len(times_s), 2))
+        track_mm[:, 0], track_mm[:, 1] = np.interp(times_s, time_s, x_mm), np.interp(times_s, time_s, y_mm)
+        return track_mm

@@ -4,13 +4,14 @@ The 6 mm frame holds two layers on a steel floor. Each pellet under the spot add
 is a draw of a few dozen pellets, and not a sum of absorbances. The constants here are assumed.
 """
 
+import math
 from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
 
 from instruments.granulate.layout import FRAME_SIDE_MM, SENSORS, SPOT_DIAMETER_MM
-from instruments.readings import Floats, Ints
+from instruments.readings import Complexes, Floats, Ints
 from twin.granulate.stock import Lot
 from twin.granulate.world import Difficulty
 from twin.materials.coefficients import WAVELENGTH_NM
@@ -31,6 +32,9 @@ SPOT_EDGE_MM = 2.0
 FIBRE_PARALLAX = 0.3
 """The two fibres look from slightly different sides, so this part of a shadow or glint is their own."""
 _WAVE_COUNT = 6
+_SHARED_BY_FIBRES = np.sqrt(1 - FIBRE_PARALLAX**2)
+_FROM_1000_NM = WAVELENGTH_NM / 1000 - 1
+_THROUGH_GAPS = GAP_FRACTION * GAP_ILLUMINATION * STEEL
 
 
 class Filling:
@@ -63,7 +67,7 @@ class PelletBed:
 
         kind_shares = (area_shares / np.bincount(filling.lot_of_kind))[filling.lot_of_kind]
         self._top, self._bottom = np.searchsorted(np.cumsum(kind_shares)[:-1], rng.random((2, sites)), "right")
-        self._jitter_mm = rng.uniform(-0.3, 0.3, (sites, 2)) * self._pitch_mm
+        self._jitter_mm = (rng.uniform(-0.3, 0.3, (sites, 2)) * self._pitch_mm).view(complex)[:, 0]
         self._normals = rng.standard_normal((1 + len(SENSORS), 2, sites), dtype=np.float32)
         self._wave_per_mm = rng.normal(0, 2 * np.pi / 60, (2, _WAVE_COUNT))
         self._wave_phase = rng.uniform(0, 2 * np.pi, _WAVE_COUNT)
@@ -75,53 +79,49 @@ class PelletBed:
         """Mean reflectance along a track in the frame's coordinates, and the brightness at each of its points."""
         filling = self._filling
         sites, seen = self._under_spot(track_mm)
-        top = self._top[sites]
-        shadow, glint = np.sqrt(1 - FIBRE_PARALLAX**2) * self._normals[0].take(
-            sites, axis=1
-        ) + FIBRE_PARALLAX * self._normals[1 + sensor_index].take(sites, axis=1)
-        height_mm = np.sin(track_mm @ self._wave_per_mm + self._wave_phase).sum(axis=1)
-        height_mm *= self._height_mm * np.sqrt(2 / _WAVE_COUNT)
+        top, kind_count = self._top[sites], len(filling.surface)
+        normals = self._normals.take(sites, axis=2)
+        shadow, glint = _SHARED_BY_FIBRES * normals[0] + FIBRE_PARALLAX * normals[1 + sensor_index]
+        height_mm = np.sin(track_mm.dot(self._wave_per_mm) + self._wave_phase).sum(axis=1)
+        height_mm *= self._height_mm * math.sqrt(2 / _WAVE_COUNT)
         nearness = (PROBE_DISTANCE_MM / (PROBE_DISTANCE_MM - height_mm)) ** 2
         lit = seen * nearness[:, None] * _unit_mean_lognormal(shadow, self._shadow)
         mirrored = lit * filling.surface[top] * _unit_mean_lognormal(glint, filling.glint[top])
         brightness = (lit * filling.brightness[top] + mirrored).sum(axis=1)
 
-        top_shares = np.bincount(top.ravel(), lit.ravel(), len(filling.surface)) / lit.sum()
+        all_lit, point_count = float(lit.sum()), len(track_mm)
+        top_shares = np.bincount(top.ravel(), lit.ravel(), kind_count) / all_lit
         if filling.is_measured:
-            return np.einsum("k,kw->w", top_shares, filling.reflectance[:, band]), brightness
-        bottom_shares = np.bincount(self._bottom[sites].ravel(), seen.ravel(), len(filling.surface)) / seen.sum()
+            return top_shares @ filling.reflectance[:, band], brightness
+        bottom_shares = np.bincount(self._bottom[sites].ravel(), seen.ravel(), kind_count) / point_count
         body = bed_reflectance(filling, top_shares, bottom_shares, band)
-        reflectance = (body * lit.sum() + (1 - GAP_FRACTION) * mirrored.sum()) / len(track_mm)
-        colour = 1 + COLOUR_SHIFT_PER_MM * height_mm.mean() * (WAVELENGTH_NM[band] / 1000 - 1)
+        reflectance = body * (all_lit / point_count) + (1 - GAP_FRACTION) * mirrored.sum() / point_count
+        colour = 1 + COLOUR_SHIFT_PER_MM * height_mm.sum() / point_count * _FROM_1000_NM[band]
         return reflectance * colour, brightness
 
     def _under_spot(self, track_mm: Floats) -> tuple[Ints, Floats]:
-        """The sites around each point, and each one's share of the view from there."""
-        across, along = _neighbours(self._reach)
-        cell = np.rint(track_mm / self._pitch_mm).astype(int)
-        column, row = cell[:, :1] + across, cell[:, 1:] + along
-        sites = (column + self._reach) * self._side + row + self._reach
-        jitter_mm = self._jitter_mm.take(sites, axis=0)
-        distance_mm = np.hypot(
-            column * self._pitch_mm + jitter_mm[..., 0] - track_mm[:, :1],
-            row * self._pitch_mm + jitter_mm[..., 1] - track_mm[:, 1:],
-        )
-        seen = ((SPOT_DIAMETER_MM / 2 - distance_mm) / SPOT_EDGE_MM + 0.5).clip(0, 1)
+        """The sites around each point, and each one's share of the view from there. A place is x + iy."""
+        steps, places = _neighbours(self._reach, self._side)
+        cell = np.rint(track_mm / self._pitch_mm)
+        sites = (cell[:, :1] * self._side + cell[:, 1:]).astype(int) + steps
+        from_cell_mm = np.ascontiguousarray(track_mm - cell * self._pitch_mm).view(complex)
+        distance_mm = np.abs(self._jitter_mm[sites] + places * self._pitch_mm - from_cell_mm)
+        seen = np.minimum(np.maximum((SPOT_DIAMETER_MM + SPOT_EDGE_MM) / 2 - distance_mm, 0.0), SPOT_EDGE_MM)
         return sites, seen / seen.sum(axis=1, keepdims=True)
 
 
 @cache
-def _neighbours(reach: int) -> Ints:
-    return np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
+def _neighbours(reach: int, side: int) -> tuple[Ints, Complexes]:
+    """The sites around the first cell, and where they lie from it, in pitches."""
+    across, along = np.mgrid[-reach : reach + 1, -reach : reach + 1].reshape(2, -1)
+    return (across + reach) * side + along + reach, across + 1j * along
 
 
 def bed_reflectance(filling: Filling, top_shares: Floats, bottom_shares: Floats, band: slice) -> Floats:
     """Light from inside an evenly lit bed, given each kind's share of the two layers."""
-    bottom = np.einsum("k,kw->w", bottom_shares, filling.on_steel[:, band])
-    below = (1 - GAP_FRACTION) * bottom + GAP_FRACTION * GAP_ILLUMINATION * STEEL[band]
-    kinds = np.flatnonzero(top_shares)
-    pellets = over(filling.reflectance[kinds, band], filling.transmittance[kinds, band], below)
-    top = np.einsum("k,kw->w", top_shares[kinds], pellets)
+    below = (1 - GAP_FRACTION) * (bottom_shares @ filling.on_steel[:, band]) + _THROUGH_GAPS[band]
+    (kinds,) = top_shares.nonzero()
+    top = top_shares[kinds].dot(over(filling.reflectance[kinds, band], filling.transmittance[kinds, band], below))
     return among_neighbours((1 - GAP_FRACTION) * top + GAP_FRACTION * GAP_ILLUMINATION * below, RECAPTURED)
 
 

@@ -68,7 +68,9 @@ class SampleFrame:
 
     def renewal_at(self, times_s: Floats) -> Ints:
         """Which arrangement of pellets was in the frame at each time."""
-        return ((times_s - self._filled_at_s).clip(0) // RENEWAL_S).astype(np.int64) * self._is_running
+        if not self._is_running:
+            return np.zeros(len(times_s), np.int64)
+        return (np.maximum(times_s - self._filled_at_s, 0.0) // RENEWAL_S).astype(np.int64)
 
     def bed(self, renewal: int) -> PelletBed | None:
         if self._filling is None:

@@ -24,6 +24,7 @@ RIPPLE_MODES = 24
 BEND_LENGTH_MM = 100.0
 """Bending trades light between a fibre's modes, so its transmission follows the place of the stage."""
 BRUSH_MARK_DEPTH = 0.04
+_FRAME_CORNER_MM = np.array(layout.FRAME_CORNER_MM)
 _BRUSH_MARKS_PER_MM = np.array([[0.031, 0.07, 0.013], [0.11, 0.23, 0.47]])
 
 
@@ -40,7 +41,9 @@ class Fibre:
         rng: np.random.Generator,
     ) -> None:
         self._plant = plant
-        self._sensor = sensor
+        self._sensor_index = layout.SENSORS.index(sensor)
+        self._offset_mm = np.array(SPOT_OFFSET_MM[sensor])
+        self._photons_s = PHOTONS_S[sensor]
         self._lamp = lamp
         self._stage = stage
         self._frame = frame
@@ -60,29 +63,30 @@ class Fibre:
     def light(self, start_s: float, exposures: int) -> Light:
         duration_s = self._plant.now_s() - start_s
         count = exposures * math.ceil(duration_s / exposures / TRACK_STEP_S)
-        times_s = start_s + (np.arange(count) + 0.5) * duration_s / count
-        track_mm = self._stage.track_mm(times_s) + SPOT_OFFSET_MM[self._sensor]
+        times_s = start_s + np.arange(0.5, count) * duration_s / count
+        track_mm = self._stage.track_mm(times_s) + self._offset_mm
         reflectance, brightness = self._view(times_s, track_mm)
-        bends = np.sin(track_mm @ self._bend_per_mm + self._bend_phase).mean(axis=0)
-        transmission = 1 + np.einsum("m,mw->w", bends, self._ripples)
-        photons_s = PHOTONS_S[self._sensor] * self._lamp.photons(self.grid_nm, start_s) * reflectance * transmission
-        return Light(photons_s, brightness.reshape(exposures, -1).mean(axis=1) / brightness.mean())
+        bends = np.sin(track_mm.dot(self._bend_per_mm) + self._bend_phase).sum(axis=0) / count
+        transmission = 1 + bends.dot(self._ripples)
+        photons_s = self._photons_s * self._lamp.photons(self.grid_nm, start_s) * reflectance * transmission
+        by_exposure = brightness.reshape(exposures, -1).sum(axis=1)
+        return Light(photons_s, by_exposure * (exposures / by_exposure.sum()))
 
     def _view(self, times_s: Floats, track_mm: Floats) -> tuple[Floats, Floats]:
-        in_frame_mm = track_mm - layout.FRAME_CORNER_MM
-        in_frame = ((in_frame_mm >= 0) & (in_frame_mm <= layout.FRAME_SIDE_MM)).all(axis=1)
-        on_white = (np.abs(track_mm - layout.WHITE_TILE_CENTRE_MM) <= layout.WHITE_TILE_SIDE_MM / 2).all(axis=1)
-        on_steel = ~on_white
-        total, brightness = on_white.sum() * self._white, np.ones(len(times_s))
+        in_frame_mm, renewals = track_mm - _FRAME_CORNER_MM, self._frame.renewal_at(times_s)
+        is_within = (in_frame_mm >= 0) & (in_frame_mm <= layout.FRAME_SIDE_MM)
+        if renewals[0] == renewals[-1] and is_within.all() and (bed := self._frame.bed(int(renewals[0]))):
+            return bed.view(in_frame_mm, self._sensor_index, self._band)
 
-        renewals = self._frame.renewal_at(times_s)
+        on_white = (np.abs(track_mm - layout.WHITE_TILE_CENTRE_MM) <= layout.WHITE_TILE_SIDE_MM / 2).all(axis=1)
+        in_frame, on_steel = is_within.all(axis=1), ~on_white
+        total, brightness = np.count_nonzero(on_white) * self._white, np.ones(len(times_s))
         for renewal in range(renewals[0], renewals[-1] + 1):
-            points = in_frame & (renewals == renewal)
-            if points.any() and (bed := self._frame.bed(renewal)):
-                sensor_index = layout.SENSORS.index(self._sensor)
-                reflectance, brightness[points] = bed.view(in_frame_mm[points], sensor_index, self._band)
-                total += points.sum() * reflectance
-                on_steel &= ~points
+            points = np.flatnonzero(in_frame & (renewals == renewal))
+            if len(points) and (bed := self._frame.bed(renewal)):
+                reflectance, brightness[points] = bed.view(in_frame_mm[points], self._sensor_index, self._band)
+                total += len(points) * reflectance
+                on_steel[points] = False
         if on_steel.any():
             marks = 1 + BRUSH_MARK_DEPTH * np.sin(track_mm[on_steel] @ _BRUSH_MARKS_PER_MM).sum(axis=1)
             total += marks.sum() * STEEL[self._band]

@@ -83,8 +83,8 @@ def line_shape(detector: Detector, grid_nm: Floats) -> tuple[Ints, Floats]:
 def collected_e_s(detector: Detector, shape: tuple[Ints, Floats], photons_s: Floats, throughput: float = 1) -> Floats:
     """By each pixel, through a `line_shape`, with the stray light."""
     points, weights = shape
-    direct_e_s = np.einsum("ij,ij->i", photons_s[points], weights) * throughput
-    return direct_e_s + detector.stray_light * direct_e_s.mean()
+    direct_e_s = np.vecdot(photons_s.take(points), weights) * throughput
+    return direct_e_s + detector.stray_light / len(points) * direct_e_s.sum()
 
 
 def dark_current_e_s(detector: Detector, temperature_c: float) -> float:
@@ -105,12 +105,20 @@ def digitise(
 
     Each exposure clips by itself, so a mean below full scale can hide a saturated one.
     """
-    counts_per_e = detector.counts_per_e
-    linear = np.minimum(charge_e * counts_per_e, 2 * detector.full_scale_counts)
-    first_guess = linear * horner(linear, detector.nonlinearity)
-    counts = linear * horner(first_guess, detector.nonlinearity) + offset_counts
-    variance = (linear * counts_per_e + detector.read_noise_counts**2) * (counts < detector.full_scale_counts)
+    counts_per_e, full_scale = detector.counts_per_e, detector.full_scale_counts
+    linear = charge_e * counts_per_e
+    np.minimum(linear, 2.0 * full_scale, out=linear)
+    first_guess = horner(linear, detector.nonlinearity)
+    first_guess *= linear
+    counts = horner(first_guess, detector.nonlinearity)
+    counts *= linear
+    counts += offset_counts
+    each = np.full(len(counts), 1 / len(counts))  # a product with it is the fastest mean
+    if counts.max() < full_scale:
+        variance = each.dot(linear) * counts_per_e + detector.read_noise_counts**2
+    else:
+        variance = each.dot((linear * counts_per_e + detector.read_noise_counts**2) * (counts < full_scale))
+        np.minimum(counts, full_scale, out=counts)
     # With millions of electrons shot noise is Gaussian, so one draw serves the mean of all exposures.
-    noise = np.sqrt(variance.sum(axis=0)) / len(counts) * rng.standard_normal(counts.shape[1])
-    mean = np.minimum(counts, detector.full_scale_counts).mean(axis=0) + noise_scale * noise
-    return np.rint(mean).clip(0, detector.full_scale_counts).astype(np.uint16)
+    noise = np.sqrt(variance * (noise_scale**2 / len(counts))) * rng.standard_normal(counts.shape[1])
+    return np.minimum(np.maximum(np.rint(each.dot(counts) + noise), 0.0), float(full_scale)).astype(np.uint16)
