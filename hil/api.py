@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from hil.bench.drivers import driver_names, find_driver
 from hil.bench.file import BENCHES, Bench, find_bench, is_bench, read_bench
 from hil.calibration.file import check_calibration, is_calibration
-from hil.folders import new_run_folder
+from hil.folders import RECORDING, new_run_folder
 from hil.interruption import Interruption
 from hil.loading import NotOnBench, Overrides, Scenario, load_scenario, read_document
 from hil.methods import MethodChoice, parse_method
@@ -19,7 +19,7 @@ from hil.operator.person import has_terminal
 from hil.results import EXIT_FAILED, EXIT_INSTRUMENT, RunResult, ScenarioResult
 from hil.station import Station, find_station, station_names
 from hil.studies.file import is_study
-from hil.suites import built_in_studies, built_in_suites, find_files
+from hil.suites import built_in_studies, built_in_suites, find_files, words_under
 from instruments.errors import InputError, RecorderError
 from instruments.files.document import Document
 from instruments.manual import Prompt
@@ -124,10 +124,10 @@ def contents() -> Contents:
     """What exists."""
     return Contents(
         {
-            suite: {path.stem: " ".join(Document(path).data["description"].split()) for path in paths}
+            suite: {path.stem: words_under("description", path) for path in paths}
             for suite, paths in built_in_suites().items()
         },
-        {name: Document(path).data["question"] for name, path in built_in_studies().items()},
+        {name: words_under("question", path) for name, path in built_in_studies().items()},
         {name: find_station(name) for name in station_names()},
         BENCHES,
         {name: list(find_driver(name).kinds) for name in driver_names()},
@@ -182,7 +182,7 @@ def _not_run(scenario: Scenario | NotOnBench, reason: str) -> ScenarioResult:
 def _as_recorded(scenarios: Sequence[Scenario | NotOnBench], folder: Path) -> list[ScenarioResult]:
     from hil.evaluation import evaluate
 
-    paths = {scenario.name: folder / scenario.name / "run.mcap" for scenario in scenarios}
+    paths = {scenario.name: folder / scenario.name / RECORDING for scenario in scenarios}
     return [
         evaluate(paths[each.name]) if paths[each.name].exists() else _not_run(each, "the run crashed")
         for each in scenarios
@@ -201,7 +201,7 @@ def _run_one(
         return _not_run(scenario, "an earlier scenario was stopped")
     if scenario.bench.is_real_time and any(each.exit_status == EXIT_INSTRUMENT for each in earlier):
         return _not_run(scenario, "the rig failed in an earlier scenario")
-    path = folder / scenario.name / "run.mcap"
+    path = folder / scenario.name / RECORDING
     try:
         record_run(scenario, path, audience)
     except RecorderError as error:

@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Protocol
 
+from hil.plugins import registered
 from instruments.errors import known_name
 from instruments.files.schema import Schema
 from instruments.interfaces import Note
@@ -222,12 +222,11 @@ class Station:
         return self.uses(settings).get(role, "controls")
 
 
-@cache
 def station_names() -> list[str]:
-    return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
+    return sorted(registered(ENTRY_POINT_GROUP).names)
 
 
 @cache
 def find_station(name: str) -> Station:
     name = known_name(name, station_names(), "station", "station")
-    return entry_points(group=ENTRY_POINT_GROUP)[name].load()
+    return registered(ENTRY_POINT_GROUP)[name].load()

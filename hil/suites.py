@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+import yaml
+
 import scenarios
 from instruments.errors import InputError, nearest_hint
 
@@ -17,6 +19,13 @@ def built_in_suites() -> dict[str, list[Path]]:
 
 def built_in_studies() -> dict[str, Path]:
     return {path.stem: path for path in _yaml_files(STUDIES_FOLDER)}
+
+
+def words_under(key: str, built_in: Path) -> str:
+    """Nothing else in the file is built or checked, which makes this several times as fast as a Document."""
+    root = yaml.compose(built_in.read_bytes(), yaml.CBaseLoader)
+    assert root
+    return next(" ".join(value.value.split()) for name, value in root.value if name.value == key)
 
 
 def find_study(target: str | Path) -> Path:

@@ -16,6 +16,9 @@ MAX_MEGABYTES = 5
 MAX_DEPTH = 20
 MAX_VALUES = 500_000
 
+_KEPT_AS_TEXT = re.compile(r"[-+]?0\d+|[\d.]+(:[\d.]+)+|(?i:yes|no|on|off)|\d{4}-\d\d-\d\d")
+"""YAML 1.1 would read 010 as eight, 1:30 as ninety, and a material named NO as false."""
+
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -119,17 +122,15 @@ class Document:
         if isinstance(node, yaml.ScalarNode):
             if origin:
                 self._typed_on_command_line.add(Path(node.value))
-            # YAML 1.1 would read 010 as eight, 1:30 as ninety, and a material named NO as false.
-            if re.fullmatch(r"[-+]?0\d+|[\d.]+(:[\d.]+)+|(?i:yes|no|on|off)|\d{4}-\d\d-\d\d", node.value):
-                return node.value
-            return loader.construct_object(node)
+            return node.value if _KEPT_AS_TEXT.fullmatch(node.value) else loader.construct_object(node)
         is_mapping = isinstance(node, yaml.MappingNode)
         built: dict[Any, Any] = {}
         seen: set[Place] = set()
+        parent = _folded(place)
         for index, entry in enumerate(node.value):
             key_node, value_node = entry if is_mapping else (entry, entry)
             key = str(key_node.value) if is_mapping else index
-            here = _folded((*place, key))
+            here = (*parent, str(key).strip().casefold())
             self._origins[here] = origin or f"{self.path}:{key_node.start_mark.line + 1}"
             if is_mapping and str(key).isdecimal() and value_node.value == "":
                 raise self.error(f"stray '{key}': write a decimal point, not a comma", *place)
