@@ -49,6 +49,12 @@ def environment(name: str) -> Path:
     return folder / "bin"
 
 
+def pinned(name: str) -> str:
+    """The peer and its version, as requirements/NAME.txt has them."""
+    lines = (HERE / "requirements" / f"{name}.txt").read_text().splitlines()
+    return next(line for line in lines if line.startswith(f"{name}==")).replace("==", " ")
+
+
 def ask_peer(name: str, script: str, *arguments: object) -> Any:
     """Runs peers/SCRIPT in that environment. Its last line of output is JSON."""
     command = [environment(name) / "python", "-P", HERE / "peers" / script, *map(str, arguments)]
