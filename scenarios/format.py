@@ -1,6 +1,6 @@
 """The scenario file. Each station supplies the schemas of `world`, `settings`, `teach` and the timeline's steps."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -18,8 +18,18 @@ Seed = Annotated[int, Field(ge=0, lt=2**63)]
 class Step(Schema):
     """The base of each station's timeline steps."""
 
+    ACTIONS: ClassVar[tuple[str, ...]] = ()
+    """If there are any, a step has exactly one of these keys."""
+
     at_s: NonNegative
     """From the start of the `run` procedure, which follows warming up and teaching."""
+
+    @model_validator(mode="after")
+    def _one_action(self) -> Self:
+        if self.ACTIONS and sum(getattr(self, key) is not None for key in self.ACTIONS) != 1:
+            *others, last = map(repr, self.ACTIONS)
+            raise InvalidValue(f"a step has exactly one of {', '.join(others)} and {last}")
+        return self
 
 
 class BenchStep(Schema):

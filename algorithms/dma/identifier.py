@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator
 
+from algorithms.cache import Arrays
 from instruments.readings import Bools, Floats, Ints, Sweep
 
 
@@ -59,6 +60,13 @@ class Identifier(BaseEstimator, ABC):  # type: ignore[misc]
         self.group_of_ = dict(sorted(zip(lesson.grades.tolist(), lesson.groups.tolist(), strict=True)))
         self._fit(lesson)
         return self
+
+    def to_arrays(self) -> Arrays:
+        return {}
+
+    def restore(self, lesson: Lesson, arrays: Arrays) -> Self:
+        """From `to_arrays`. A method that stores nothing is fitted again."""
+        return self.fit(lesson)
 
     @abstractmethod
     def _fit(self, lesson: Lesson) -> None: ...

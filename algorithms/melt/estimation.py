@@ -3,16 +3,15 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from algorithms.cache import Arrays
 from instruments.readings import Bools, Floats, Ints
 
 BySensor = Mapping[str, Floats]
 """`nir` is absorbance over nm, and `raman` is counts a second over 1/cm. A scan is a row; one that failed is NaN."""
-Arrays = Mapping[str, NDArray[Any]]
 
 Z_95 = 1.96
 

@@ -12,8 +12,9 @@ from jax import Array
 from threadpoolctl import threadpool_limits
 
 from algorithms.batching import in_batches
+from algorithms.cache import Arrays
 from algorithms.melt.blend_curve import BlendCurve
-from algorithms.melt.estimation import Z_95, Arrays, BySensor, Calibration, Estimates, Estimator, Opinion
+from algorithms.melt.estimation import Z_95, BySensor, Calibration, Estimates, Estimator, Opinion
 from algorithms.melt.sensor_errors import ErrorModel
 from algorithms.melt.sensor_model import BATCH, Limits, Reading, SensorModel, fit_sensor, read
 

@@ -9,7 +9,8 @@ import numpy as np
 from jax import Array
 
 from algorithms.batching import in_batches
-from algorithms.melt.estimation import Arrays, BySensor, Calibration, Estimates, Estimator
+from algorithms.cache import Arrays
+from algorithms.melt.estimation import BySensor, Calibration, Estimates, Estimator
 from algorithms.melt.regressors import REGRESSORS, Network, apply
 from algorithms.preprocessing import savitzky_golay_taps
 from instruments.readings import Floats, Ints

@@ -1,7 +1,7 @@
 """A conveyor model: the frames that it was taught on, and the classifier fitted to them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -17,32 +17,40 @@ from algorithms.conveyor.users import UsersClassifier
 from instruments.camera.jpeg import decode
 from instruments.errors import InputError
 from instruments.readings import Bools, Picture
+from scenarios.choice import Choice, complaint_about
 from scenarios.conveyor.backbone import load_backbone
-from scenarios.model_file import FITTED, StoredModel
-from scenarios.own_method import complaint_about
+from scenarios.model_file import StoredModel
 
 Shot = tuple[bytes, Sequence[int]]
 """A frame, and an item's box in it."""
 
 
 @dataclass(frozen=True)
-class Choice:
-    """A method, ready to be fitted."""
-
-    name: str
-    classifier: Classifier
+class ConveyorChoice(Choice[Classifier]):
     backbone_sha256: str | None = None
 
+    def adopt_teaching(self, model: StoredModel, teaching: "Teaching") -> StoredModel:
+        """As `adopt`. The model also names its backbone, and says what the classifier knew before."""
+        is_own = model.manifest["method"] == self.name
+        if is_own and model.manifest["backbone_sha256"] != self.backbone_sha256:
+            taught = "a backbone that is not this one" if model.manifest["backbone_sha256"] else "no backbone"
+            raise InputError(f"the model was taught with {taught}; set settings.backbone as it was then")
+        model = self.adopt(model, teaching.items, teaching.is_pet)
+        if is_own:
+            return model
+        said = {"backbone_sha256": self.backbone_sha256, "data": teaching.summary + self.learner.origin()}
+        return replace(model, manifest={**model.manifest, **said})
 
-def choose(method: str, factory: Callable[[], Any] | None, backbone: str | None, seed: int) -> Choice:
+
+def choose(method: str, factory: Callable[[], Any] | None, backbone: str | None, seed: int) -> ConveyorChoice:
     if factory:
-        return Choice(method, UsersClassifier(factory, complaint_about(method)))
+        return ConveyorChoice(method, UsersClassifier(factory, complaint_about(method)))
     if method == "paper":
-        return Choice(method, WhiteStrips())
+        return ConveyorChoice(method, WhiteStrips())
     if backbone:
         network, sha256 = load_backbone(backbone)
-        return Choice(method, PretrainedHead(network, seed), sha256)
-    return Choice(method, TwinTrained(seed))
+        return ConveyorChoice(method, PretrainedHead(network, seed), sha256)
+    return ConveyorChoice(method, TwinTrained(seed))
 
 
 def views_of(shots: Sequence[Shot], background: Picture) -> list[View]:
@@ -63,8 +71,12 @@ class Teaching:
     def items(self) -> Items:
         return [views_of(shots, self.background) for shots in self.shots]
 
-    def fitted(self, choice: Choice) -> StoredModel:
-        choice.classifier.fit(self.items, self.is_pet)
+    @property
+    def summary(self) -> str:
+        views = sum(map(len, self.shots))
+        return f"{views} views of {self.is_pet.sum()} PET and {(~self.is_pet).sum()} other items"
+
+    def stored(self) -> StoredModel:
         rows = [(item, len(jpeg), *box) for item, shots in enumerate(self.shots) for jpeg, box in shots]
         arrays = {
             "jpegs": np.frombuffer(b"".join(jpeg for shots in self.shots for jpeg, _ in shots), np.uint8),
@@ -72,20 +84,18 @@ class Teaching:
             "is_pet": self.is_pet,
             "background": self.background,
         }
-        data = f"{len(rows)} views of {self.is_pet.sum()} PET and {(~self.is_pet).sum()} other items"
         manifest = {
             "station": "conveyor",
-            "method": choice.name,
+            "method": None,
             "classes": ["other", "PET"],
             "devices": dict(self.devices),
             "camera_latency_s": self.camera_latency_s,
-            "backbone_sha256": choice.backbone_sha256,
+            "backbone_sha256": None,
             "preprocessing": "each item's box, found against the empty belt",
-            "data": data + choice.classifier.origin(),
+            "data": self.summary,
             "data_sha256": digest(*arrays.values()),
         }
-        fitted = {FITTED + name: array for name, array in choice.classifier.to_arrays().items()}
-        return StoredModel(manifest, arrays | fitted)
+        return StoredModel(manifest, arrays)
 
     @classmethod
     def of(cls, model: StoredModel) -> "Teaching":
@@ -101,15 +111,3 @@ class Teaching:
 def require_same_frames(model: StoredModel, background: Picture) -> None:
     if (taught := model.arrays["background"].shape) != background.shape:
         raise InputError(f"the model was taught on frames of {taught[1]} x {taught[0]}; teach again")
-
-
-def adopted(model: StoredModel, choice: Choice) -> StoredModel:
-    """Makes the classifier ready, and returns the model in use: another one if that is of another method."""
-    teaching = Teaching.of(model)
-    if model.manifest["method"] != choice.name:
-        return teaching.fitted(choice)
-    if model.manifest["backbone_sha256"] != choice.backbone_sha256:
-        taught = "a backbone that is not this one" if model.manifest["backbone_sha256"] else "no backbone"
-        raise InputError(f"the model was taught with {taught}; set settings.backbone as it was then")
-    choice.classifier.restore(teaching.items, teaching.is_pet, model.arrays_under(FITTED))
-    return model

@@ -2,7 +2,7 @@
 
 import time
 
-from scenarios.conveyor.model import Choice, adopted, require_same_frames, views_of
+from scenarios.conveyor.model import ConveyorChoice, Teaching, require_same_frames, views_of
 from scenarios.conveyor.settings import ConveyorSettings
 from scenarios.model_file import StoredModel
 from scenarios.procedure import Record
@@ -12,9 +12,9 @@ from scenarios.scoring import Message
 class ConveyorReplayer:
     replaces = ("decision",)
 
-    def __init__(self, model: StoredModel, choice: Choice, settings: ConveyorSettings, record: Record) -> None:
-        self.model = adopted(model, choice)
-        self._classifier = choice.classifier
+    def __init__(self, model: StoredModel, choice: ConveyorChoice, settings: ConveyorSettings, record: Record) -> None:
+        self.model = choice.adopt_teaching(model, Teaching.of(model))
+        self._classifier = choice.learner
         self._threshold = settings.threshold
         self._record = record
 

@@ -25,6 +25,8 @@ class Teach(Schema):
 
 
 class ConveyorStep(Step):
+    ACTIONS = ("feed", "speed_m_s", "fault")
+
     feed: Annotated[int, Field(ge=0, le=MAX_FEED)] | None = None
     """This many items join the feeder's queue. Zero empties it."""
     batch: PlainName | None = None
@@ -41,9 +43,7 @@ class ConveyorStep(Step):
     over_s: NonNegative | None = None
 
     @model_validator(mode="after")
-    def _one_action(self) -> Self:
-        if sum(action is not None for action in (self.feed, self.speed_m_s, self.fault)) != 1:
-            raise InvalidValue("a step has exactly one of 'feed', 'speed_m_s' and 'fault'")
+    def _keys_go_together(self) -> Self:
         if self.batch and not self.feed:
             raise InvalidValue("'batch' goes with 'feed'", "batch")
         if (self.fault in GRADED_FAULTS) != (self.by_pct is not None):

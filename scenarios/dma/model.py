@@ -12,17 +12,17 @@ from algorithms.dma.paper import PaperIdentifier
 from algorithms.dma.users import UsersIdentifier
 from instruments.dma.ramp import Ramp
 from instruments.readings import Floats, Sweep
+from scenarios.choice import Choice, complaint_about
 from scenarios.model_file import StoredModel
-from scenarios.own_method import complaint_about
 
 
-def new_identifier(method: str, factory: Callable[[], Any] | None, threshold: float) -> Identifier:
+def choose(method: str, factory: Callable[[], Any] | None, threshold: float) -> Choice[Identifier]:
     if factory:
-        return UsersIdentifier(factory, complaint_about(method))
-    return PaperIdentifier() if method == "paper" else Matcher(threshold)
+        return Choice(method, UsersIdentifier(factory, complaint_about(method)))
+    return Choice(method, PaperIdentifier() if method == "paper" else Matcher(threshold))
 
 
-def stored(lesson: Lesson, method: str, ramp: Ramp, tester: str) -> StoredModel:
+def stored(lesson: Lesson, ramp: Ramp, tester: str) -> StoredModel:
     joined, (grades, of_sweep) = Sweep.join(lesson.sweeps), np.unique(lesson.grades, return_inverse=True)
     arrays = {
         "readings": np.array([joined.temperature_c, joined.storage_n_mm, joined.phase_rad]),
@@ -33,7 +33,7 @@ def stored(lesson: Lesson, method: str, ramp: Ramp, tester: str) -> StoredModel:
     group_of = dict(zip(lesson.grades.tolist(), lesson.groups.tolist(), strict=True))
     manifest = {
         "station": "dma",
-        "method": method,
+        "method": None,
         "classes": grades.tolist(),
         "groups": [group_of[grade] for grade in grades],
         "devices": {"tester": tester},

@@ -48,6 +48,8 @@ class Teach(Schema):
 
 
 class DmaStep(Step):
+    ACTIONS = ("deliver", "draw", "fault")
+
     deliver: str | None = None
     """A lot arrives that is declared to be of this taught grade."""
     lot: PlainName | None = None
@@ -64,9 +66,7 @@ class DmaStep(Step):
     """Of the next sweep."""
 
     @model_validator(mode="after")
-    def _one_action(self) -> Self:
-        if sum(action is not None for action in (self.deliver, self.draw, self.fault)) != 1:
-            raise InvalidValue("a step has exactly one of 'deliver', 'draw' and 'fault'")
+    def _keys_go_together(self) -> Self:
         for key in ("lot", "holds", "water_pct", "contaminant"):
             if getattr(self, key) is not None and self.deliver is None:
                 raise InvalidValue(f"'{key}' goes with 'deliver'", key)

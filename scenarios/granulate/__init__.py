@@ -1,1 +1,1 @@
-"""The granulate station's procedures and scorers."""
+"""The granulate station's scenario sections, procedures and scorers."""

@@ -11,33 +11,33 @@ from algorithms.granulate.analysis import Analyser
 from algorithms.granulate.library import Library
 from instruments.granulate.layout import EMPTY_FRAME
 from instruments.readings import Spectra, SpectralAxis
+from scenarios.choice import Choice, complaint_about
 from scenarios.granulate.settings import GranulateSettings
-from scenarios.model_file import FITTED, StoredModel
-from scenarios.own_method import complaint_about
+from scenarios.model_file import StoredModel
 
 
-def new_analyser(
+def choose(
     method: str,
     factory: Callable[[], Any] | None,
     settings: GranulateSettings,
     seed: int,
     progress: Callable[[float], None],
-) -> Analyser:
+) -> Choice[Analyser]:
     """Each is imported on demand, because Flax alone takes a second."""
     if factory:
         from algorithms.granulate.users import UsersAnalyser
 
-        return UsersAnalyser(factory, complaint_about(method))
+        return Choice(method, UsersAnalyser(factory, complaint_about(method)))
     if method == "paper":
         from algorithms.granulate.cnn import Schedule
         from algorithms.granulate.paper import PaperFusion
 
         paper = settings.paper
         schedule = Schedule(paper.epochs, paper.learning_rate, paper.one_cycle, paper.batch_size)
-        return PaperFusion(schedule, paper.mixtures, seed, progress)
+        return Choice(method, PaperFusion(schedule, paper.mixtures, seed, progress))
     from algorithms.granulate.unmixer import PairUnmixer
 
-    return PairUnmixer()
+    return Choice(method, PairUnmixer())
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,7 @@ class Teaching:
         reflectance = library.means(library.spectra.reflectance)
         return {"names": library.names, "axis": library.spectra.axis, "reflectance": reflectance}
 
-    def fitted(self, method: str, analyser: Analyser) -> StoredModel:
-        analyser.fit(self.materials)
+    def stored(self) -> StoredModel:
         library, axis = self.library, self.library.spectra.axis
         arrays = {
             "wavelength_nm": axis.wavelength_nm,
@@ -73,7 +72,7 @@ class Teaching:
         lot_count = len(np.unique(np.column_stack([library.material, library.lot]), axis=0))
         manifest = {
             "station": "granulate",
-            "method": method,
+            "method": None,
             "classes": self.materials.names,
             "scanned": library.names,
             "devices": dict(self.devices),
@@ -82,7 +81,7 @@ class Teaching:
             "data": f"{len(library.material)} scans of {lot_count} lots, at {len(axis.wavelength_nm)} points",
             "data_sha256": digest(library.names, *arrays.values()),
         }
-        return StoredModel(manifest, arrays | {FITTED + name: array for name, array in analyser.to_arrays().items()})
+        return StoredModel(manifest, arrays)
 
     @classmethod
     def of(cls, model: StoredModel) -> "Teaching":
@@ -91,11 +90,3 @@ class Teaching:
         spectra = Spectra(axis, arrays["reflectance"], arrays["exposure_ratio"])
         library = Library(tuple(manifest["scanned"]), spectra, arrays["material"], arrays["lot"], arrays["layer_kg_m2"])
         return cls(library, manifest["devices"], manifest["ranges_nm"])
-
-
-def adopted(model: StoredModel, method: str, analyser: Analyser) -> StoredModel:
-    """Makes the analyser ready, and returns the model in use: another one if that is of another method."""
-    if model.manifest["method"] != method:
-        return Teaching.of(model).fitted(method, analyser)
-    analyser.restore(Teaching.of(model).materials, model.arrays_under(FITTED))
-    return model

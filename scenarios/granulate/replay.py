@@ -2,8 +2,9 @@
 
 from algorithms.granulate.analysis import Analyser
 from instruments.interfaces import Note
+from scenarios.choice import Choice
 from scenarios.granulate.metrics import EVENTS
-from scenarios.granulate.model import Teaching, adopted
+from scenarios.granulate.model import Teaching
 from scenarios.granulate.procedures.judge import Judge
 from scenarios.granulate.procedures.scanner import Scan
 from scenarios.granulate.recorded import LastScan
@@ -17,11 +18,11 @@ class GranulateReplayer:
     replaces = ("decision", "watch", "library", *EVENTS)
 
     def __init__(
-        self, model: StoredModel, method: str, analyser: Analyser, settings: GranulateSettings, record: Record
+        self, model: StoredModel, choice: Choice[Analyser], settings: GranulateSettings, record: Record
     ) -> None:
-        self.model = adopted(model, method, analyser)
         self._teaching = Teaching.of(model)
-        self._judge, self._last = Judge(record, analyser, settings), LastScan()
+        self.model = choice.adopt(model, self._teaching.materials)
+        self._judge, self._last = Judge(record, choice.learner, settings), LastScan()
         record("library", self._teaching.means())
 
     def take(self, message: Message) -> None:

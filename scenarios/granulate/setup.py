@@ -35,6 +35,8 @@ class Teach(Schema):
 
 
 class GranulateStep(Step):
+    ACTIONS = ("feed", "change_to", "fault", "draw")
+
     feed: SharesPct | None = None
     """Per cent by mass. It replaces what is in the frame at once."""
     watch_for: str | None = None
@@ -48,9 +50,7 @@ class GranulateStep(Step):
     every_s: Positive | None = None
 
     @model_validator(mode="after")
-    def _one_action(self) -> Self:
-        if sum(action is not None for action in (self.feed, self.change_to, self.fault, self.draw)) != 1:
-            raise InvalidValue("a step has exactly one of 'feed', 'change_to', 'fault' and 'draw'")
+    def _keys_go_together(self) -> Self:
         if not (self.draw is None) == (self.count is None) == (self.every_s is None):
             raise InvalidValue("'draw', 'count' and 'every_s' go together")
         if self.watch_for is not None and self.feed is None:

@@ -12,14 +12,14 @@ from algorithms.melt.fusion import CurveFusion
 from algorithms.melt.paper import PaperModel
 from algorithms.melt.users import UsersEstimator
 from instruments.readings import Floats
-from scenarios.model_file import FITTED, StoredModel
-from scenarios.own_method import complaint_about
+from scenarios.choice import Choice, complaint_about
+from scenarios.model_file import StoredModel
 
 
-def new_estimator(method: str, factory: Callable[[], Any] | None, seed: int) -> Estimator:
+def choose(method: str, factory: Callable[[], Any] | None, seed: int) -> Choice[Estimator]:
     if factory:
-        return UsersEstimator(factory, complaint_about(method))
-    return PaperModel(seed=seed) if method == "paper" else CurveFusion()
+        return Choice(method, UsersEstimator(factory, complaint_about(method)))
+    return Choice(method, PaperModel(seed=seed) if method == "paper" else CurveFusion())
 
 
 @dataclass(frozen=True)
@@ -32,8 +32,8 @@ class Teaching:
     devices: Mapping[str, str]
     ranges: Mapping[str, Any]
 
-    def fitted(self, method: str, estimator: Estimator) -> StoredModel:
-        estimator.fit(calibration := self.calibration)
+    def stored(self) -> StoredModel:
+        calibration = self.calibration
         arrays = {
             **{f"axis.{sensor}": axis for sensor, axis in calibration.axes.items()},
             **{f"spectra.{sensor}": spectra for sensor, spectra in calibration.spectra.items()},
@@ -44,7 +44,7 @@ class Teaching:
         points = " and ".join(f"{len(axis)} {sensor}" for sensor, axis in calibration.axes.items())
         manifest = {
             "station": "melt",
-            "method": method,
+            "method": None,
             "classes": list(self.blend),
             "devices": dict(self.devices),
             "ranges": dict(self.ranges),
@@ -52,7 +52,7 @@ class Teaching:
             "data": f"{len(calibration.blend)} scans of {len(np.unique(calibration.blend))} blends, at {points} points",
             "data_sha256": digest(tuple(self.blend), *arrays.values()),
         }
-        return StoredModel(manifest, arrays | {FITTED + name: array for name, array in estimator.to_arrays().items()})
+        return StoredModel(manifest, arrays)
 
     @classmethod
     def of(cls, model: StoredModel) -> "Teaching":
@@ -62,11 +62,3 @@ class Teaching:
         )
         calibration = Calibration(axes, spectra, arrays["share_pct"], arrays["blend"])
         return cls(manifest["classes"], calibration, arrays["pressure_bar"], manifest["devices"], manifest["ranges"])
-
-
-def adopted(model: StoredModel, method: str, estimator: Estimator) -> StoredModel:
-    """Makes the estimator ready, and returns the model in use: another one if that is of another method."""
-    if model.manifest["method"] != method:
-        return Teaching.of(model).fitted(method, estimator)
-    estimator.restore(Teaching.of(model).calibration, model.arrays_under(FITTED))
-    return model

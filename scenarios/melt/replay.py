@@ -2,8 +2,9 @@
 
 from algorithms.melt.estimation import Estimator
 from instruments.errors import InputError
+from scenarios.choice import Choice
 from scenarios.melt.metrics import EVENTS
-from scenarios.melt.model import Teaching, adopted
+from scenarios.melt.model import Teaching
 from scenarios.melt.procedures.judge import Circumstances, Judge
 from scenarios.melt.recorded import LastScan
 from scenarios.melt.settings import MeltSettings
@@ -15,14 +16,12 @@ from scenarios.scoring import Message
 class MeltReplayer:
     replaces = ("decision", *EVENTS)
 
-    def __init__(
-        self, model: StoredModel, method: str, estimator: Estimator, settings: MeltSettings, record: Record
-    ) -> None:
-        self.model = adopted(model, method, estimator)
+    def __init__(self, model: StoredModel, choice: Choice[Estimator], settings: MeltSettings, record: Record) -> None:
         self._teaching = Teaching.of(model)
         if (taught := list(self._teaching.ranges)) != list(settings.ranges):
             raise InputError(f"the model was taught on {taught}, but the recording holds {list(settings.ranges)}")
-        self._judge, self._last = Judge(record, estimator, self._teaching, settings), LastScan(settings)
+        self.model = choice.adopt(model, self._teaching.calibration)
+        self._judge, self._last = Judge(record, choice.learner, self._teaching, settings), LastScan(settings)
 
     def take(self, message: Message) -> None:
         self._last.take(message)

@@ -51,6 +51,8 @@ class Teach(Schema):
 
 
 class MeltStep(Step):
+    ACTIONS = ("feed", "fault", "sweep", "draw")
+
     feed: SharesPct | None = None
     """Per cent by mass, as the feeders are set. The station is not told."""
     fault: (
@@ -72,9 +74,7 @@ class MeltStep(Step):
     every_s: Positive | None = None
 
     @model_validator(mode="after")
-    def _one_action(self) -> Self:
-        if sum(action is not None for action in (self.feed, self.fault, self.sweep, self.draw)) != 1:
-            raise InvalidValue("a step has exactly one of 'feed', 'fault', 'sweep' and 'draw'")
+    def _keys_go_together(self) -> Self:
         if (self.draw is None) != (self.count is None):
             raise InvalidValue("'draw' and 'count' go together")
         if (self.draw is None and self.sweep is None) != (self.every_s is None):

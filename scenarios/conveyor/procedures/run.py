@@ -1,4 +1,4 @@
-"""Sorting: one loop asks the sensor, takes the newest frame, decides and works the valve."""
+"""The `run` procedure: one loop asks the sensor, takes the newest frame, decides and works the valve."""
 
 import math
 import time

@@ -1,4 +1,6 @@
-"""The operator feeds items of each class, and the camera collects them."""
+"""The `teach` procedure: the operator feeds items of each class, and the camera collects them."""
+
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,12 +15,15 @@ from scenarios.procedure import Surroundings
 COUNT_TOLERANCE = 0.4
 
 
-def teach(
-    around: Surroundings, odometer: Odometer, lookout: Lookout, barrier: Barrier, counts: tuple[int, int]
-) -> Teaching:
+class Syllabus(NamedTuple):
+    pet_items: int
+    other_items: int
+
+
+def teach(around: Surroundings, odometer: Odometer, lookout: Lookout, barrier: Barrier, syllabus: Syllabus) -> Teaching:
     """Also times the camera against the part sensor, since few cameras state their latency."""
     shots, labels, fronts_mm = list[list[Shot]](), list[bool](), list[float]()
-    for is_pet, count in zip((True, False), counts, strict=True):
+    for is_pet, count in zip((True, False), syllabus, strict=True):
         kind, is_fed = "PET items" if is_pet else "items that are not PET", False
         text = f"Have {count} {kind} ready. Confirm, and only then lay them on the belt, well apart."
         around.operator.ask(Note("load", text, {"is_pet": is_pet, "count": count}))
@@ -30,7 +35,7 @@ def teach(
                 fronts_mm.append(sighting.front_mm)
             if odometer.is_due:
                 odometer.poll()
-                around.progress("teaching", min(len(shots) / sum(counts), 1))
+                around.progress("teaching", min(len(shots) / sum(syllabus), 1))
                 is_fed = any(note.kind == "fed" for note in around.operator.announcements())
         if abs((found := labels.count(is_pet)) - count) > COUNT_TOLERANCE * count:
             raise InstrumentError(

@@ -1,1 +1,1 @@
-"""Pure functions of a conveyor recording."""
+"""Pure functions from a conveyor recording to metrics and figures, and the experiments that they score."""

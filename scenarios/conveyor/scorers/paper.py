@@ -6,21 +6,12 @@ from sklearn.metrics import roc_curve
 
 from instruments.readings import Bools, Floats
 from scenarios.conveyor.metrics import METHODS
+from scenarios.conveyor.scorers import published
 from scenarios.conveyor.settings import ConveyorSettings
 from scenarios.metrics import RESAMPLES, Metric, rate, shown, with_interval
 from scenarios.scoring import Findings, Plot, Recorded, Series, Table
 
 MEASURES = ("precision", "recall", "accuracy", "auc")
-PUBLISHED = {"paper": (0.6952, 0.7019, 0.79, 0.8235), "svm": (0.0957, 0.0865, 0.4, 0.3301)}
-"""Tables 4 and 5 of Zulkifley and others (2014)."""
-PUBLISHED_BY_FOLD = (
-    (0.7009, 0.7212, 0.7967, 0.7818),
-    (0.6863, 0.6731, 0.78, 0.8258),
-    (0.7091, 0.75, 0.8067, 0.8182),
-    (0.6832, 0.6635, 0.7767, 0.8206),
-)
-"""Its Tables 2 and 3."""
-PUBLISHED_POINT = 32 / 196, 73 / 104
 
 
 def score(recorded: Recorded, settings: ConveyorSettings) -> Findings:
@@ -32,14 +23,14 @@ def score(recorded: Recorded, settings: ConveyorSettings) -> Findings:
         own, label = _measures(answers[key], is_pet, ~is_taught), METHODS[key].removeprefix("the ")
         metrics |= {f"{key}.{name}": metric for name, metric in own.items()}
         rows.append([label, *(with_interval(own[name]) for name in MEASURES)])
-        rows += [["the same, published", *map(shown, PUBLISHED[key])]] if key in PUBLISHED else []
+        rows += [["the same, published", *map(shown, published.BY_METHOD[key])]] if key in published.BY_METHOD else []
         for fold, (probabilities, taught) in enumerate(zip(answers[key], is_taught, strict=True)):
             false_share, true_share, _ = roc_curve(is_pet[~taught], probabilities[~taught])
             curves.append(Series("" if fold else label, false_share, true_share, colour=len(curves) // len(is_taught)))
-    curves.append(Series("published point", [PUBLISHED_POINT[0]], [PUBLISHED_POINT[1]], "points", colour=6))
+    curves.append(Series("published point", [published.FALSE_SHARE], [published.TRUE_SHARE], "points", colour=6))
 
     by_fold = []
-    for fold, theirs in enumerate(PUBLISHED_BY_FOLD):
+    for fold, theirs in enumerate(published.BY_FOLD):
         ours = _measures(answers["paper"][[fold]], is_pet, np.ones((1, len(is_pet)), bool))
         values = [shown(metric.value) if (metric := ours[name]) else "none" for name in MEASURES]
         by_fold.append([str(fold + 1), *(f"{own} ({shown(other)})" for own, other in zip(values, theirs, strict=True))])

@@ -1,1 +1,1 @@
-"""What the DMA station does with its tester."""
+"""What the DMA station does with its instruments. The same code runs on every bench."""

@@ -1,1 +1,1 @@
-"""Pure functions of a DMA recording."""
+"""Pure functions from a DMA recording to metrics and figures, and the experiments that they score."""

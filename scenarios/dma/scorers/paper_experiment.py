@@ -14,13 +14,13 @@ from algorithms.dma.users import UsersIdentifier
 from instruments.readings import Bools, Floats
 from scenarios.dma import table_1
 from scenarios.dma.metrics import NEIGHBOURS, SIMCA
-from scenarios.dma.scorers.trial import Trial
+from scenarios.dma.scorers.experiment import Experiment
 
 FOLDS = 4
 
 
-def run_experiment(trial: Trial) -> None:
-    lesson = trial.lesson
+def run_experiment(given: Experiment) -> None:
+    lesson = given.lesson
     groups, rows = list(dict.fromkeys(lesson.groups.tolist())), paper_rows(lesson.sweeps, lesson.grid_c)
     labels, is_validated = np.array([groups.index(group) for group in lesson.groups]), np.zeros(len(rows), bool)
     for label, group in enumerate(groups):
@@ -35,21 +35,21 @@ def run_experiment(trial: Trial) -> None:
         named: dict[str, Floats] = defaultdict(lambda: np.full(len(rows), -1))
         has_grade: dict[str, Bools] = defaultdict(lambda: np.zeros(len(rows), bool))
         for fold, is_tested in enumerate(tests):
-            trial.progress("the paper's methods", (done + fold) / (1 + FOLDS))
+            given.progress("the paper's methods", (done + fold) / (1 + FOLDS))
             taught, tested = (rows[~is_tested], labels[~is_tested]), rows[is_tested]
-            simca, network = Simca().fit(*taught), Backpropagation(trial.seed).fit(*taught)
+            simca, network = Simca().fit(*taught), Backpropagation(given.seed).fit(*taught)
             for key in SIMCA:
                 named[f"simca.{key}"][is_tested] = simca.set_params(combination=key).predict(tested)
             for key, (k, has_pca) in NEIGHBOURS.items():
                 named[key][is_tested] = Neighbours(k, has_pca).fit(*taught).predict(tested)
             named["network"][is_tested] = network.predict(tested)
-            own_method = {"own": trial.identifier} if isinstance(trial.identifier, UsersIdentifier) else {}
-            for key, identifier in ({"default": Matcher(trial.settings.threshold)} | own_method).items():
+            own_method = {"own": given.identifier} if isinstance(given.identifier, UsersIdentifier) else {}
+            for key, identifier in ({"default": Matcher(given.settings.threshold)} | own_method).items():
                 answers = identifier.fit(lesson.only(~is_tested)).predict(lesson.only(is_tested).sweeps)
                 named[key][is_tested] = [groups.index(each.group) if each.group else -1 for each in answers]
                 has_grade[key][is_tested] = lesson.grades[is_tested] == [str(each.grade) for each in answers]
         scored = np.any(tests, axis=0)
-        trial.record(
+        given.record(
             "paper",
             {
                 "suffix": suffix,

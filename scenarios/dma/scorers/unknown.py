@@ -1,29 +1,12 @@
-"""Each group left out of the teaching in turn, and met in the run's good lots."""
+"""Whether a group that was left out of the teaching was rejected."""
 
 from collections import Counter
 
 import numpy as np
 
-from scenarios.dma.scorers.pellets import good_sweeps
-from scenarios.dma.scorers.trial import Trial
 from scenarios.dma.settings import DmaSettings
 from scenarios.metrics import rate, with_interval
 from scenarios.scoring import Findings, Recorded, Table
-
-
-def run_experiment(trial: Trial) -> None:
-    if not (pellets := good_sweeps(trial.recorded)):
-        return
-    groups, sweeps, named = (
-        [pellet.group for pellet, _ in pellets],
-        [sweep for _, sweep in pellets],
-        dict[str, list[str]](),
-    )
-    for left_out in (turns := dict.fromkeys(groups)):
-        trial.progress(f"leaving out {left_out}", len(named) / len(turns))
-        identifier = trial.identifier.fit(trial.lesson.only(trial.lesson.groups != left_out))
-        named[left_out] = [answer.group or "" for answer in identifier.predict(sweeps)]
-    trial.record("unknown", {"groups": groups, "lots": [pellet.lot for pellet, _ in pellets], "named": named})
 
 
 def score(recorded: Recorded, settings: DmaSettings) -> Findings:

@@ -1,1 +1,1 @@
-"""What the granulate station does. The same code runs on every bench."""
+"""What the granulate station does with its instruments. The same code runs on every bench."""

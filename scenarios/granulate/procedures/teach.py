@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +24,12 @@ class Sample:
     name: str
     lots: int
     layer_kg_m2: float
+
+
+class Syllabus(NamedTuple):
+    samples: Sequence[Sample]
+    scans: int
+    """Of each sample, over all its lots."""
 
 
 def teach(around: Surroundings, scanner: Scanner, samples: Sequence[Sample], scans: int) -> Library:

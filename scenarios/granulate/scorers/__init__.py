@@ -1,1 +1,1 @@
-"""Pure functions from a recording of the granulate station to metrics and figures."""
+"""Pure functions from a granulate recording to metrics and figures, and the experiments that they score."""

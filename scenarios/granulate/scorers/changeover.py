@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from instruments.readings import Floats
-from scenarios.granulate.scorers.feeds import Feed, feeds_of
+from scenarios.granulate.scorers.feeds import Feed, read_feeds
 from scenarios.granulate.settings import GranulateSettings
 from scenarios.granulate.setup import RESIDUE_LEVELS_PCT
 from scenarios.metrics import median, rate, with_interval
@@ -42,7 +42,7 @@ class _Change:
 
 
 def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
-    watched = [(feed, feed.watch) for feed in feeds_of(recorded) if feed.watch]
+    watched = [(feed, feed.watch) for feed in read_feeds(recorded) if feed.watch]
     refusals = [bool(watch["refusal"]) for feed, watch in watched if not feed.shares_pct]
     accepted = [(feed, watch) for feed, watch in watched if not watch["refusal"]]
     changes = [_Change.of(feed, settings) for feed, _ in accepted if not feed.shares_pct]

@@ -31,7 +31,7 @@ class Feed:
         return 0 < len(self.shares_pct) <= 2 and all(name in taught for name in self.shares_pct)
 
 
-def feeds_of(recorded: Recorded) -> list[Feed]:
+def read_feeds(recorded: Recorded) -> list[Feed]:
     feeds: list[Feed] = []
     for message in recorded.messages("truth/feed", "truth/change", "watch", "decision"):
         if message.topic.startswith("truth/"):
@@ -43,7 +43,7 @@ def feeds_of(recorded: Recorded) -> list[Feed]:
     return feeds
 
 
-def library_of(recorded: Recorded) -> Mapping[str, Any]:
+def read_taught(recorded: Recorded) -> Mapping[str, Any]:
     """The taught `names`, their mean `reflectance` and its `axis`. No names if teaching did not finish."""
     return next((message.data for message in recorded.messages("library")), {"names": []})
 

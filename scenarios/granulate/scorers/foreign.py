@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scenarios.granulate.scorers.feeds import Feed, feeds_of, library_of
+from scenarios.granulate.scorers.feeds import Feed, read_feeds, read_taught
 from scenarios.granulate.scorers.spectra import described, reconstruction_plot
 from scenarios.granulate.settings import GranulateSettings
 from scenarios.metrics import rate
@@ -16,8 +16,8 @@ MOST_LISTED = 40
 
 
 def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
-    library = library_of(recorded)
-    feeds = [feed for feed in feeds_of(recorded) if feed.shares_pct and len(feed.sound) >= SETTLING_SCANS]
+    library = read_taught(recorded)
+    feeds = [feed for feed in read_feeds(recorded) if feed.shares_pct and len(feed.sound) >= SETTLING_SCANS]
     known = [feed for feed in feeds if feed.is_known(library["names"])]
     unknown = [feed for feed in feeds if not feed.shares_pct.keys() <= set(library["names"])]
     triples = [feed for feed in feeds if len(feed.shares_pct) > 2 and feed.shares_pct.keys() <= set(library["names"])]

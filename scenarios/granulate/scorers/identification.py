@@ -6,7 +6,7 @@ from itertools import takewhile
 
 import numpy as np
 
-from scenarios.granulate.scorers.feeds import Feed, feeds_of, library_of
+from scenarios.granulate.scorers.feeds import Feed, read_feeds, read_taught
 from scenarios.granulate.scorers.spectra import MOST_NAMED_LINES, library_plot, reconstruction_plot
 from scenarios.granulate.settings import GranulateSettings
 from scenarios.granulate.setup import main_material
@@ -17,7 +17,7 @@ MOST_FEEDS_OVER_TIME = 12
 
 
 def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
-    library, feeds = library_of(recorded), feeds_of(recorded)
+    library, feeds = read_taught(recorded), read_feeds(recorded)
     known = [feed for feed in feeds if feed.is_known(library["names"]) and feed.sound]
     answers = [(feed, decision.data["shares_pct"] or {}) for feed in known for decision in feed.sound]
     answer_feeds = [feed.start_s for feed, _ in answers]

@@ -1,7 +1,7 @@
 """How well blends were named, apart by how alike their two granulates look."""
 
 from scenarios.granulate.metrics import LOOK_WORDS
-from scenarios.granulate.scorers.feeds import feeds_of
+from scenarios.granulate.scorers.feeds import read_feeds
 from scenarios.granulate.settings import GranulateSettings
 from scenarios.metrics import rate, with_interval
 from scenarios.scoring import Findings, Recorded, Table
@@ -11,7 +11,7 @@ def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
     pairs = next((message.data for message in recorded.messages("truth/looks")), {})
     look_of = {frozenset(pair): look for look, own in pairs.items() for pair in own}
     answers: dict[str, list[tuple[bool, float]]] = {}
-    for feed in feeds_of(recorded):
+    for feed in read_feeds(recorded):
         if look := look_of.get(frozenset(feed.shares_pct)):
             # If all its scans are flagged they count as wrong, or a sensor that sees nothing would look perfect.
             named = [decision.data.get("shares_pct") or {} for decision in feed.sound or feed.decisions]

@@ -15,7 +15,7 @@ from algorithms.memory import release_memory
 from instruments.granulate.layout import EMPTY_FRAME
 from instruments.readings import Floats, Ints, Spectra
 from instruments.streams import Streams
-from scenarios.granulate.scorers.feeds import feeds_of, spectra_at
+from scenarios.granulate.scorers.feeds import read_feeds, spectra_at
 from scenarios.procedure import Progress, Record
 from scenarios.scoring import Recorded
 
@@ -88,7 +88,7 @@ def _single_sensors(library: Library) -> Iterable[tuple[str, Library]]:
 
 def _physical(recorded: Recorded, names: tuple[str, ...]) -> list[_Test]:
     """The run's own scans of real pellets, two materials at a time."""
-    feeds = [feed for feed in feeds_of(recorded) if feed.is_known(names) and len(feed.shares_pct) == 2]
+    feeds = [feed for feed in read_feeds(recorded) if feed.is_known(names) and len(feed.shares_pct) == 2]
     scans = {decision.time_s: feed.shares_pct for feed in feeds for decision in feed.sound}
     if not scans:
         return []

@@ -1,1 +1,1 @@
-"""What the melt station does with its instruments."""
+"""What the melt station does with its instruments. The same code runs on every bench."""

@@ -1,6 +1,7 @@
 """The `teach` procedure: each calibration blend is fed, purged through and scanned."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +17,15 @@ MOST_FAULTS_IN_A_ROW = 12
 """Enough for the Raman exposure to halve from its longest to its shortest."""
 
 
-def teach(
-    around: Surroundings,
-    line: Line,
-    settings: MeltSettings,
-    blend: Sequence[str],
-    shares_pct: Sequence[float],
-    scans: int,
-) -> Teaching:
+class Syllabus(NamedTuple):
+    blend: Sequence[str]
+    shares_pct: Sequence[float]
+    """Of the first component, in each calibration blend."""
+    scans: int
+
+
+def teach(around: Surroundings, line: Line, settings: MeltSettings, syllabus: Syllabus) -> Teaching:
+    blend, shares_pct, scans = syllabus
     taken, pressures_bar = [], []
     for done, share_pct in enumerate(shares_pct):
         around.progress("teaching", done / len(shares_pct))

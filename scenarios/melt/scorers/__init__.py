@@ -1,1 +1,1 @@
-"""Pure functions of a melt recording."""
+"""Pure functions from a melt recording to metrics and figures, and the experiments that they score."""

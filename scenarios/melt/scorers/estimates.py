@@ -6,7 +6,7 @@ import numpy as np
 
 from instruments.melt.layout import FRESH_GRADE_MARK
 from instruments.readings import Bools, Floats
-from scenarios.melt.scorers.history import History, history_of
+from scenarios.melt.scorers.history import History, read_history
 from scenarios.melt.settings import MeltSettings
 from scenarios.metrics import exactly, median, rate, root_mean_square
 from scenarios.scoring import Figure, Findings, Plot, Recorded, Series, Table
@@ -17,7 +17,7 @@ MOST_LISTED = 20
 
 
 def score(recorded: Recorded, settings: MeltSettings) -> Findings:
-    history = history_of(recorded)
+    history = read_history(recorded)
     if not history.decisions:
         return Findings()
     errors, half_width, period = (

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenarios.melt.scorers.history import ARRIVED, first_after, history_of
+from scenarios.melt.scorers.history import ARRIVED, first_after, read_history
 from scenarios.melt.settings import MeltSettings
 from scenarios.metrics import exactly, shown
 from scenarios.scoring import Findings, Recorded, Table
@@ -13,7 +13,7 @@ FEEDER_NOISE_PCT = 0.3
 
 
 def score(recorded: Recorded, settings: MeltSettings) -> Findings:
-    history, scans_to_alarm, off_at_alarm_pct, rows = history_of(recorded), [], [], []
+    history, scans_to_alarm, off_at_alarm_pct, rows = read_history(recorded), [], [], []
     for index, step in enumerate(history.steps):
         if step.data.get("fault") != "feeder":
             continue

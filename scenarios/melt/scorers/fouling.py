@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenarios.melt.scorers.history import first_after, history_of
+from scenarios.melt.scorers.history import first_after, read_history
 from scenarios.melt.settings import MeltSettings
 from scenarios.metrics import exactly, rate
 from scenarios.scoring import Findings, Plot, Recorded, Series
@@ -11,7 +11,7 @@ LAST_SCANS = 10
 
 
 def score(recorded: Recorded, settings: MeltSettings) -> Findings:
-    history, is_flagged, errors_pct, at_end_pct = history_of(recorded), [], [], []
+    history, is_flagged, errors_pct, at_end_pct = read_history(recorded), [], [], []
     fused_pct, sensors = history.share_pct - history.truth_pct, set[str]()
     for index, step in enumerate(history.steps):
         if step.data.get("fault") != "window_fouling":

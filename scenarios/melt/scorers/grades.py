@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scenarios.melt.metrics import GRADES
-from scenarios.melt.scorers.history import ARRIVED, History, first_after, history_of
+from scenarios.melt.scorers.history import ARRIVED, History, first_after, read_history
 from scenarios.melt.settings import MeltSettings
 from scenarios.metrics import median, rate, shown, with_interval
 from scenarios.scoring import Findings, Plot, Recorded, Series, Table
@@ -34,7 +34,7 @@ class _Change:
 
 
 def score(recorded: Recorded, settings: MeltSettings) -> Findings:
-    history = history_of(recorded)
+    history = read_history(recorded)
     if not (changes := list(_changes(history))):
         return Findings()
     metrics = {

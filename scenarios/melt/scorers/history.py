@@ -99,7 +99,7 @@ class History:
         return Series(label, times_s / 60, values[np.searchsorted(self.decided_s, times_s)], "points", colour)
 
 
-def history_of(recorded: Recorded) -> History:
+def read_history(recorded: Recorded) -> History:
     blend, materials = list[str](), dict[str, Any]()
     for message in recorded.messages("truth/blend", "truth/feed"):
         materials |= message.data["materials"]

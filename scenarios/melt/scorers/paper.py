@@ -9,7 +9,7 @@ import numpy as np
 from instruments.readings import Floats, Ints
 from scenarios.melt.metrics import MODELS, PAPER
 from scenarios.melt.scorers import published
-from scenarios.melt.scorers.history import History, history_of
+from scenarios.melt.scorers.history import History, read_history
 from scenarios.melt.settings import MeltSettings
 from scenarios.metrics import RESAMPLES, Metric, mean_error, shown, with_interval
 from scenarios.scoring import Figure, Findings, Plot, Recorded, Series, Table
@@ -56,7 +56,7 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
     if not trials:
         return Findings()
     trials["paper"] = trials[published.CHOICE]
-    blends = _blends(history_of(recorded), trials["paper"]["scans"])
+    blends = _blends(read_history(recorded), trials["paper"]["scans"])
     rmsep_pct = {key: blends.rmsep_pct(trial["share_pct"]) for key, trial in trials.items()}
     errors = {key: by_set.mean(axis=1) for key, by_set in rmsep_pct.items()}
     resampled = {f"{key}.error": error for key, error in errors.items()} | {

@@ -11,7 +11,7 @@ from algorithms.melt.tracking import Tracker
 from instruments.readings import Bools, Ints
 from scenarios.melt.metrics import REGRESSORS, SOURCES
 from scenarios.melt.recorded import judged_scans
-from scenarios.melt.scorers.history import history_of
+from scenarios.melt.scorers.history import read_history
 from scenarios.melt.settings import MeltSettings
 from scenarios.procedure import Progress, Record
 from scenarios.scoring import Recorded
@@ -53,7 +53,7 @@ def run_experiment(
 
 def _prediction_scans(recorded: Recorded, settings: MeltSettings) -> tuple[Ints, Bools, BySensor]:
     """The numbers of the decisions that are wanted, which are scored, and their spectra from the raw readings."""
-    history = history_of(recorded)
+    history = read_history(recorded)
     wanted, scored = set[int](), list[int]()
     for index, step in enumerate(history.steps):
         last = np.flatnonzero(history.period == index + 1)[-SCANS_OF_A_BLEND - LEAD_IN_SCANS :]

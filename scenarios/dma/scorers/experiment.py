@@ -9,7 +9,7 @@ from scenarios.scoring import Recorded
 
 
 @dataclass(frozen=True)
-class Trial:
+class Experiment:
     lesson: Lesson
     identifier: Identifier
     """The run's method, not yet fitted."""
