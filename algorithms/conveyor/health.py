@@ -60,6 +60,5 @@ class Visibility:
 
     def add_item(self, view: View) -> None:
         self._sharpnesses.append(sharpness(view))
-        self.is_dull = len(self._sharpnesses) == DULL_ITEMS and bool(
-            np.median(self._sharpnesses) < self._least_sharpness
-        )
+        has_enough = len(self._sharpnesses) == DULL_ITEMS
+        self.is_dull = has_enough and bool(np.median(self._sharpnesses) < self._least_sharpness)

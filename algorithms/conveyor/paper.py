@@ -31,9 +31,8 @@ _AROUND = np.array([(down, right) for down in (-1, 0, 1) for right in (-1, 0, 1)
 
 
 def foreground(view: View) -> Bools:
-    differs = (cv2.absdiff(view.picture, np.ascontiguousarray(view.background)).max(axis=2) > FOREGROUND_COUNTS).view(
-        np.uint8
-    )
+    contrast = cv2.absdiff(view.picture, np.ascontiguousarray(view.background)).max(axis=2)
+    differs = (contrast > FOREGROUND_COUNTS).view(np.uint8)
     square = np.ones((3, 3), np.uint8)
     return cv2.morphologyEx(cv2.morphologyEx(differs, cv2.MORPH_CLOSE, square), cv2.MORPH_OPEN, square).view(bool)
 

@@ -3,14 +3,14 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import cv2
 import numpy as np
 
 from algorithms.conveyor.classifier import View
 from algorithms.conveyor.finder import Finder, Outline
-from instruments.readings import Frame, Ints, Picture
+from instruments.readings import Floats, Frame, Ints, Picture
 
 VIEWS = 3
 SHORTEST_MM = 55.0
@@ -29,6 +29,12 @@ class Box(NamedTuple):
     bottom: int
     left: int
     right: int
+
+    @classmethod
+    def around(cls, edges_px: Floats, size_px: tuple[int, ...], mm_per_px: float) -> Self:
+        """With a margin, as far as the picture reaches. The edges are in the order of the fields."""
+        wider_px = edges_px + np.array([-1, 1, -1, 1]) * MARGIN_MM / mm_per_px
+        return cls(*np.clip(wider_px.round(), 0, np.repeat(size_px, 2)).astype(int).tolist())
 
     def view(self, picture: Picture, background: Picture) -> View:
         part = np.s_[self.top : self.bottom, self.left : self.right]
@@ -119,7 +125,5 @@ class Tracker:
         return Sighting(front_mm, rear_mm, list(zip((kept.frame.jpeg for kept in chosen), boxes, strict=True)), views)
 
     def _box(self, left_mm: float, right_mm: float, rows_px: tuple[int, int]) -> Box:
-        height_px, width_px = self._background.shape[:2]
         columns_px = (np.array([left_mm, right_mm]) + self._half_field_mm) / self._mm_per_px
-        edges_px = np.r_[rows_px, columns_px] + np.array([-1, 1, -1, 1]) * MARGIN_MM / self._mm_per_px
-        return Box(*np.clip(edges_px.round(), 0, (height_px, height_px, width_px, width_px)).astype(int).tolist())
+        return Box.around(np.r_[rows_px, columns_px], self._background.shape[:2], self._mm_per_px)

@@ -116,10 +116,8 @@ def _scores(model: ClassModel, rows: Array) -> tuple[Array, Array]:
     freedom = model.samples - model.components
     d_score = betainc(freedom / 2, model.components / 2, freedom / (freedom + model.components * f_value))
 
-    q_value, (theta1, theta2, theta3) = (
-        jnp.square(rows - model.mean - scores @ model.loadings.T).sum(axis=1),
-        model.thetas,
-    )
+    q_value = jnp.square(rows - model.mean - scores @ model.loadings.T).sum(axis=1)
+    theta1, theta2, theta3 = model.thetas
     # h0 keeps its sign: it is negative when one residual direction dominates, and its root would reverse the tails.
     h0 = 1 - 2 * theta1 * theta3 / (3 * theta2**2)
     z = theta1 * ((q_value / theta1) ** h0 - 1 - theta2 * h0 * (h0 - 1) / theta1**2) / (h0 * jnp.sqrt(2 * theta2))

@@ -50,9 +50,8 @@ def sweep_fault(sweep: Sweep, start_c: float, end_c: float, frequency_hz: float)
 def on_grid(sweep: Sweep, grid_c: Floats) -> tuple[Floats, Floats]:
     """Storage stiffness and tan δ, linearly interpolated."""
     sweep = usable(sweep)
-    return np.interp(grid_c, sweep.temperature_c, sweep.storage_n_mm), np.interp(
-        grid_c, sweep.temperature_c, np.tan(sweep.phase_rad)
-    )
+    storage_n_mm = np.interp(grid_c, sweep.temperature_c, sweep.storage_n_mm)
+    return storage_n_mm, np.interp(grid_c, sweep.temperature_c, np.tan(sweep.phase_rad))
 
 
 def end_point(storage_n_mm: Floats) -> int:

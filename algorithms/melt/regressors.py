@@ -124,9 +124,8 @@ def _trained(start: _Pair, training: _Pair, validation: _Pair) -> _Pair:
         pull = solved(overlap * (slopes @ slopes.T) + hidden @ hidden.T, residual)
         return layers[0] + inputs.T @ (slopes * pull[:, None]), layers[1] + pull @ hidden
 
-    State = tuple[
-        _Pair, _Pair, Array, Array, Array
-    ]  # present and best layers, damping, epochs, and those since the best
+    # The present and the best layers, the damping, the epochs, and those since the best.
+    State = tuple[_Pair, _Pair, Array, Array, Array]
 
     def attempt(state: State) -> State:
         layers, best, damping, epochs, stale = state

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from algorithms.conveyor.network import network_input
-from algorithms.conveyor.tracker import MARGIN_MM, VIEWS, Box
+from algorithms.conveyor.tracker import VIEWS, Box
 from instruments.camera.jpeg import decode, encode
 from instruments.conveyor.layout import LONGEST_ITEM_MM, Layout
 from instruments.readings import Floats, Picture
@@ -94,6 +94,6 @@ def _box(layout: Layout, sprites: list[Sprite], ends_mm: Floats, rng: np.random.
         for sprite in sprites
     ]
     across_mm = np.array([min(map(np.min, edges_mm)), max(map(np.max, edges_mm))]) + rng.normal(0, 3.5, 2)
-    sides_px = np.repeat((layout.height_px, layout.width_px), 2)
-    edges_px = (np.r_[across_mm, ends_mm] + np.tile((-MARGIN_MM, MARGIN_MM), 2)) / layout.mm_per_px + sides_px / 2
-    return Box(*np.clip(edges_px.round(), 0, sides_px).astype(int).tolist())
+    size_px = layout.height_px, layout.width_px
+    edges_px = np.r_[across_mm, ends_mm] / layout.mm_per_px + np.repeat(size_px, 2) / 2
+    return Box.around(edges_px, size_px, layout.mm_per_px)

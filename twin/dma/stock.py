@@ -53,10 +53,8 @@ def grades(world: DmaWorld) -> dict[str, Grade]:
     for name, own in world.grades.items():
         if name.casefold() in map(str.casefold, found):
             raise InvalidValue("another grade has this name", "world", "grades", name)
-        like, place = (
-            found[known_name(own.like, found, "grade", "world", "grades", name, "like")],
-            ("world", "grades", name, "change"),
-        )
+        like = found[known_name(own.like, found, "grade", "world", "grades", name, "like")]
+        place = "world", "grades", name, "change"
         change = {known_name(key, Polymer.model_fields, "constant", *place, key): by for key, by in own.change.items()}
         try:
             found[name] = Grade(like.group, _changed(like.polymer, change))

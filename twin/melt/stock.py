@@ -167,8 +167,6 @@ def _measured(library: MeasuredLibrary, name: str, fresh: np.random.Generator | 
     reflectance = (reflectance / max(1, reflectance.max())).clip(0.01)
     absorption = PELLET_SCATTERING_PER_CM * (1 - reflectance) ** 2 / (2 * reflectance)
     like, family = Recipe(polymers={"PP": 100}), library.families[name]
-    index, dark = (
-        HARDWARE.generator(family).normal(like.refractive_index, MEASURED_INDEX_SPREAD),
-        np.zeros_like(SHIFT_PER_CM),
-    )
+    index = HARDWARE.generator(family).normal(like.refractive_index, MEASURED_INDEX_SPREAD)
+    dark = np.zeros_like(SHIFT_PER_CM)
     return Melt(family, _rheology(like), index, 1, lambda _: absorption, np.zeros_like(absorption), dark, dark, {})

@@ -46,9 +46,8 @@ class Odometer:
             raise InstrumentError(f"belt: after {LONGEST_RAMP_S:g} s it runs at {speeds}")
 
     def travel_mm(self, time_s: float | None = None) -> float:
-        return self._travel_mm + self.speed_mm_s * (
-            (self._clock.now_s() if time_s is None else time_s) - self._polled_s
-        )
+        time_s = self._clock.now_s() if time_s is None else time_s
+        return self._travel_mm + self.speed_mm_s * (time_s - self._polled_s)
 
     def seconds_to(self, travel_mm: float) -> float:
         """Negative once the belt has passed it."""

@@ -43,7 +43,9 @@ def score(recorded: Recorded, settings: ConveyorSettings) -> Findings:
     fold_caption = "Scored on all items, the taught quarter too, as the paper's seem to be. Published in brackets."
     figures = [
         Table("The paper's Tables 4 and 5", caption, about, ["Method", *columns], rows, is_headline=True),
-        Plot("ROC", "A curve for each fold.", about, "Non-PET taken for PET", "PET found", curves),
+        Plot(
+            "ROC", "A curve for each fold.", about, "Non-PET taken for PET (fraction)", "PET found (fraction)", curves
+        ),
         Table("White strips, fold by fold", fold_caption, about, ["Fold", *columns], by_fold),
     ]
     return Findings(metrics, figures)

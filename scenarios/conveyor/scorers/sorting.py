@@ -97,4 +97,5 @@ def _trade(fates: Sequence[Fate], settings: ConveyorSettings) -> Plot:
         Series("Yield", thresholds, found / max(is_pet.sum(), 1)),
     ]
     caption = f"Of the decisions, as if the ejector never missed. This run's threshold was {settings.threshold:g}."
-    return Plot("Purity against yield", caption, ["purity", "calibration_gap"], "Threshold", "Share", series)
+    labels = "Threshold (probability of PET)", "Purity or yield (fraction)"
+    return Plot("Purity against yield", caption, ["purity", "calibration_gap"], *labels, series)

@@ -50,7 +50,7 @@ def score(recorded: Recorded, settings: ConveyorSettings) -> Findings:
         metrics,
         [
             Table("Sorting against belt speed", caption, about, columns, rows, is_headline=True),
-            Plot("The PET bin", "A point for each feed.", about, speed, "Share", shares),
+            Plot("The PET bin", "A point for each feed.", about, speed, "Purity or yield (fraction)", shares),
             Plot("Misses by cause", "A point for each feed.", about, speed, "Of all items (%)", misses),
         ],
     )

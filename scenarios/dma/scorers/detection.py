@@ -22,5 +22,6 @@ def score(recorded: Recorded, settings: DmaSettings) -> Findings:
         "any other grade as the contaminant. The dashed line is the chance that a foreign pellet is drawn at all."
     )
     about = ["lots.bad_held", "lots.contaminated_held", "detection.at_half"]
-    plot = Plot("Detection against contamination", caption, about, "Foreign pellets (%)", "Share of lots held", series)
+    labels = "Foreign pellets (%)", "Lots held (fraction)"
+    plot = Plot("Detection against contamination", caption, about, *labels, series)
     return Findings({"detection.at_half": rate(is_held[-1, levels_pct.index(50)], hosts)}, [plot])

@@ -103,14 +103,15 @@ def _against_reference(lot: Data, verdict: Data, pellets: Sequence[Pellet], band
     series += [Series("approved, 5 to 95 %", grid_c, band[edge, 1], "dashed", 0) for edge in (0, 2)]
     title = f"Lot {lot['lot']}, declared {lot['deliver']}; the truth is {_truth(lot)}"
     about, x_label = [f"lots.{lot['kind']}_held", "lots.bad_held"], "Temperature (°C)"
-    plots = [Plot(title, f"Held, since {verdict['reason']}.", about, x_label, "tan δ", series)]
+    plots = [Plot(title, f"Held, since {verdict['reason']}.", about, x_label, "tan δ (dimensionless)", series)]
     if verdict["deviations"] is not None:
         at_c, stiffness, tan_delta = verdict["deviations"]
         series = [Series("stiffness", at_c, stiffness), Series("tan δ", at_c, tan_delta)]
         caption = (
             "From the approved reference, once holder, mass and lag are allowed for. A good pellet stays within 3."
         )
-        plots.append(Plot(f"Where lot {lot['lot']} differs", caption, about, x_label, "Standard deviations", series))
+        y_label = "Difference (standard deviations)"
+        plots.append(Plot(f"Where lot {lot['lot']} differs", caption, about, x_label, y_label, series))
     return plots
 
 

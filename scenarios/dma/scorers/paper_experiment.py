@@ -29,9 +29,8 @@ def run_experiment(given: Experiment) -> None:
         is_validated[own[duplex(rows[own], count)[1]]] = True
 
     folds = lesson.folds_by_lot(FOLDS)
-    for done, (suffix, tests) in enumerate(
-        (("", [is_validated]), ("_by_lot", [folds == fold for fold in range(FOLDS)]))
-    ):
+    splits = {"": [is_validated], "_by_lot": [folds == fold for fold in range(FOLDS)]}
+    for done, (suffix, tests) in enumerate(splits.items()):
         named: dict[str, Floats] = defaultdict(lambda: np.full(len(rows), -1))
         has_grade: dict[str, Bools] = defaultdict(lambda: np.zeros(len(rows), bool))
         for fold, is_tested in enumerate(tests):

@@ -7,11 +7,8 @@ from scenarios.dma.scorers.pellets import good_sweeps
 def run_experiment(given: Experiment) -> None:
     if not (pellets := good_sweeps(given.recorded)):
         return
-    groups, sweeps, named = (
-        [pellet.group for pellet, _ in pellets],
-        [sweep for _, sweep in pellets],
-        dict[str, list[str]](),
-    )
+    groups, sweeps = [pellet.group for pellet, _ in pellets], [sweep for _, sweep in pellets]
+    named: dict[str, list[str]] = {}
     for left_out in (turns := dict.fromkeys(groups)):
         given.progress(f"leaving out {left_out}", len(named) / len(turns))
         identifier = given.identifier.fit(given.lesson.only(given.lesson.groups != left_out))

@@ -25,10 +25,7 @@ def scan_pattern(frame_corner_mm: Point, start: float = 0) -> Iterator[Point]:
         for chord in range(1, TURN_CHORDS if line < LINE_COUNT - 1 else 0):
             angle = math.pi * chord / TURN_CHORDS
             rows.append(
-                (
-                    end_mm + direction * radius_mm * math.sin(angle),
-                    across_mm + radius_mm * (1 - math.cos(angle)),
-                )
+                (end_mm + direction * radius_mm * math.sin(angle), across_mm + radius_mm * (1 - math.cos(angle)))
             )
     columns = [(across_mm, FRAME_SIDE_MM - along_mm) for along_mm, across_mm in rows[1:]]
     waypoints = [(frame_corner_mm[0] + x_mm, frame_corner_mm[1] + y_mm) for x_mm, y_mm in rows + columns]

@@ -77,8 +77,7 @@ def _is_at(level_pct: float, feed: Feed, old: str) -> bool:
 
 def _scans_to_find(feed: Feed) -> float:
     return next(
-        (n for n, decision in enumerate(feed.decisions, start=1) if decision.data.get("residue_found")),
-        math.inf,
+        (n for n, decision in enumerate(feed.decisions, start=1) if decision.data.get("residue_found")), math.inf
     )
 
 
@@ -104,7 +103,7 @@ def _calls(called: Sequence[_Change], count: int, settings: GranulateSettings) -
         "When changes were called clean",
         f"{len(called)} of {count} watched changes were called clean before the next one.",
         ["changes.clean_too_early"],
-        f"Scans after the residue fell below {settings.clean_below_pct:g} %",
+        f"Delay after the residue fell below {settings.clean_below_pct:g} % (scans)",
         "True residue at the call (% by mass)",
         series,
         log_y=True,
@@ -143,10 +142,7 @@ def _detection_table(scans_to_find: dict[float, list[float]]) -> Table:
     return Table(
         "Scans needed to find a steady residue",
         "Over the pairs that were not refused. Anything found at 0 % is a false alarm.",
-        [
-            "residue.false_alarms",
-            *(f"residue.scans_to_find_{level:g}_pct" for level in RESIDUE_LEVELS_PCT[1:]),
-        ],
+        ["residue.false_alarms", *(f"residue.scans_to_find_{level:g}_pct" for level in RESIDUE_LEVELS_PCT[1:])],
         ["Residue (% by mass)", "Feeds", "Share found", "Median scans"],
         rows,
         is_headline=True,

@@ -37,12 +37,7 @@ def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
 
     groups = {"taught, one or two": known, "untaught": unknown, "three taught": triples}
     series = [
-        Series(
-            label,
-            np.linspace(0, 100, len(group)),
-            np.sort([_median_misfit(feed) for feed in group]),
-            "points",
-        )
+        Series(label, np.linspace(0, 100, len(group)), np.sort([_median_misfit(feed) for feed in group]), "points")
         for label, group in groups.items()
         if group
     ]
@@ -59,9 +54,7 @@ def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
             True,
         ),
         _listed(
-            "Foreign feeds that were missed",
-            [f for f in unknown + triples if not _alarmed(f)],
-            "foreign.rejected",
+            "Foreign feeds that were missed", [f for f in unknown + triples if not _alarmed(f)], "foreign.rejected"
         ),
         _listed("False alarms", [feed for feed in known if _alarmed(feed)], "foreign.false_alarms"),
     ]

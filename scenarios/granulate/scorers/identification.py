@@ -10,7 +10,7 @@ from scenarios.granulate.scorers.feeds import Feed, read_feeds, read_taught
 from scenarios.granulate.scorers.spectra import MOST_NAMED_LINES, library_plot, reconstruction_plot
 from scenarios.granulate.settings import GranulateSettings
 from scenarios.granulate.setup import main_material
-from scenarios.metrics import mean_error, rate
+from scenarios.metrics import Metric, mean_error, rate
 from scenarios.scoring import Figure, Findings, Matrix, Plot, Recorded, Series
 
 MOST_FEEDS_OVER_TIME = 12
@@ -20,15 +20,14 @@ def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
     library, feeds = read_taught(recorded), read_feeds(recorded)
     known = [feed for feed in feeds if feed.is_known(library["names"]) and feed.sound]
     answers = [(feed, decision.data["shares_pct"] or {}) for feed in known for decision in feed.sound]
-    answer_feeds = [feed.start_s for feed, _ in answers]
     flags = [(bool(decision.data["fault"]), feed.start_s) for feed in feeds for decision in feed.decisions]
     means = [_mean_shares_pct(feed) for feed in known]
     metrics = {
         "flagged": rate([is_flagged for is_flagged, _ in flags], [start_s for _, start_s in flags]),
-        "error": rate([named.keys() != feed.shares_pct.keys() for feed, named in answers], answer_feeds),
+        "error": _error(answers),
         "major_error": rate(
             [not named or main_material(named) not in feed.shares_pct for feed, named in answers],
-            answer_feeds,
+            [feed.start_s for feed, _ in answers],
         ),
         "share_error_pct": mean_error(
             [_misplaced_pct(feed.shares_pct, mean) for feed, mean in zip(known, means, strict=True)]
@@ -43,16 +42,13 @@ def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
             _over_time(feeds),
             reconstruction_plot("A scan and its reconstruction", recorded, library, blend, ["error"]),
         ]
-    by_material = {
-        name: rate(*zip(*own, strict=True))
-        for name in library["names"]
-        if (
-            own := [
-                (named.keys() != fed.shares_pct.keys(), fed.start_s) for fed, named in answers if name in fed.shares_pct
-            ]
-        )
-    }
-    return Findings(metrics, figures, by_material)
+    return Findings(metrics, figures, {name: _error(answers, name) for name in library["names"]})
+
+
+def _error(answers: Sequence[tuple[Feed, Mapping[str, float]]], material: str | None = None) -> Metric | None:
+    """Over all the feeds, or those that hold this material."""
+    own = [(feed, named) for feed, named in answers if material is None or material in feed.shares_pct]
+    return rate([named.keys() != feed.shares_pct.keys() for feed, named in own], [feed.start_s for feed, _ in own])
 
 
 def _mean_shares_pct(feed: Feed) -> Mapping[str, float]:
@@ -78,15 +74,7 @@ def _confusion(names: Sequence[str], answers: Sequence[tuple[Feed, Mapping[str, 
     caption = f"The main material named in each of {len(answers)} scans of steady feeds, as a share of its row."
     shares_pct = 100 * counts / counts.sum(axis=1, keepdims=True).clip(1)
     return Matrix(
-        "Confusion",
-        caption,
-        ["major_error"],
-        "Fed",
-        "Named",
-        "Scans (%)",
-        names,
-        [*names, "rejected"],
-        shares_pct,
+        "Confusion", caption, ["major_error"], "Fed", "Named", "Scans (%)", names, [*names, "rejected"], shares_pct
     )
 
 

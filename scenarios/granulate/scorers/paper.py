@@ -32,10 +32,7 @@ def score(recorded: Recorded, settings: GranulateSettings) -> Findings:
         if (ours := by_key.get(("default", setting))) and (theirs := by_key.get(("paper", setting))):
             metrics[f"{setting}error_ratio"] = ratio(ours.is_wrong, theirs.is_wrong, ours.pair)
             figures.append(_error_by_share([trial for trial in trials if trial.setting == setting], words))
-    figures += [
-        _confusion(by_key["default", ""], "error_ratio"),
-        _share_errors([t for t in trials if not t.setting]),
-    ]
+    figures += [_confusion(by_key["default", ""], "error_ratio"), _share_errors([t for t in trials if not t.setting])]
     metrics["paper.validator.recall"] = by_key["paper", ""].recall
     metrics["paper.validator.precision"] = by_key["paper", ""].precision
     return Findings(metrics, figures)
@@ -75,18 +72,10 @@ def _error_by_share(trials: Sequence[Trial], words: str) -> Plot:
         centres_pct = (_SHARE_BINS_PCT[1:] + _SHARE_BINS_PCT[:-1]) / 2
         series.append(Series(trial.method, centres_pct[counts > 0], wrong[counts > 0] / counts[counts > 0]))
     setting = trials[0].setting
-    illustrates = [
-        f"{setting}error_ratio",
-        *(f"{trial.method}.{setting}error" for trial in trials if setting),
-    ]
+    illustrates = [f"{setting}error_ratio", *(f"{trial.method}.{setting}error" for trial in trials if setting)]
     caption = f"{len(trials[0].pair)} spectra, the same for each method, with each made to name its best pair."
     return Plot(
-        f"Wrong pairs by share: {words}",
-        caption,
-        illustrates,
-        "Lesser share (%)",
-        "Wrong pairs (fraction)",
-        series,
+        f"Wrong pairs by share: {words}", caption, illustrates, "Lesser share (%)", "Wrong pairs (fraction)", series
     )
 
 
@@ -106,7 +95,7 @@ def _confusion(trial: Trial, metric: str) -> Matrix:
         [metric],
         "Missed",
         "Named instead",
-        "Spectra",
+        "Spectra (count)",
         names,
         names,
         counts,

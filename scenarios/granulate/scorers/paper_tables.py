@@ -63,13 +63,7 @@ def _classification(title: str, groups: Mapping[str, tuple[str, list[Trial]]], m
             when_wrong = f"{trial.least_pct[trial.is_wrong].mean():.2f}" if trial.is_wrong.any() else ""
             accuracy = with_interval(rate(~trial.is_wrong, trial.pair))
             rows.append(
-                [
-                    "",
-                    trial.method,
-                    accuracy,
-                    when_wrong,
-                    *(f"{each.value:.4f}" if each else "" for each in above),
-                ]
+                ["", trial.method, accuracy, when_wrong, *(f"{each.value:.4f}" if each else "" for each in above)]
             )
     columns = [
         "Range",
@@ -86,11 +80,7 @@ def _regression(groups: Mapping[str, tuple[str, list[Trial]]]) -> Table:
     rows = []
     for key, (label, ours) in groups.items():
         rows.append(
-            [
-                f"{label}{' on metal' * ours[0].is_on_metal}",
-                "published",
-                *map(shown, published.REGRESSION[key]),
-            ]
+            [f"{label}{' on metal' * ours[0].is_on_metal}", "published", *map(shown, published.REGRESSION[key])]
         )
         for trial in (trial for trial in ours if trial.share_error):
             tested = _fit(trial.share_errors_pct, trial.share_pct)[1:]
@@ -102,12 +92,7 @@ def _regression(groups: Mapping[str, tuple[str, list[Trial]]]) -> Table:
     columns = ["Range", "Method", "MAE", "MSE", "R2", "MAE, 10-fold", "MSE, 10-fold", "R2, 10-fold"]
     illustrates = ["default.share_error_pct", "paper.share_error_pct"]
     return Table(
-        "Table 4: shares, given the true pair",
-        f"In points. {_INTERVALS}",
-        illustrates,
-        columns,
-        rows,
-        is_headline=True,
+        "Table 4: shares, given the true pair", f"In points. {_INTERVALS}", illustrates, columns, rows, is_headline=True
     )
 
 

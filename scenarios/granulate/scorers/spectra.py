@@ -54,8 +54,5 @@ def _line(label: str, library: Mapping[str, Any], values: Floats, style: Any = "
     """With a gap between the sensors, whose ranges overlap."""
     seams = np.flatnonzero(np.diff(library["axis"]["sensor_index"])) + 1
     return Series(
-        label,
-        np.insert(library["axis"]["wavelength_nm"], seams, np.nan),
-        np.insert(values, seams, np.nan),
-        style,
+        label, np.insert(library["axis"]["wavelength_nm"], seams, np.nan), np.insert(values, seams, np.nan), style
     )

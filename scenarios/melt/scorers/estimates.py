@@ -20,16 +20,9 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
     history = read_history(recorded)
     if not history.decisions:
         return Findings()
-    errors, half_width, period = (
-        history.share_pct - history.truth_pct,
-        history.column("half_width_pct"),
-        history.period,
-    )
-    is_given, has_interval, is_clean = (
-        np.isfinite(errors),
-        np.isfinite(errors + half_width),
-        ~history.is_flagged & np.isfinite(errors),
-    )
+    errors, half_width = history.share_pct - history.truth_pct, history.column("half_width_pct")
+    is_given, has_interval = np.isfinite(errors), np.isfinite(errors + half_width)
+    is_clean, period = is_given & ~history.is_flagged, history.period
     widths = np.split(half_width[has_interval], np.flatnonzero(np.diff(period[has_interval])) + 1)
     is_steady = _is_steady(history, settings)
     alarms = np.searchsorted(history.decided_s, history.events_s("blend_change", "grade_change"))

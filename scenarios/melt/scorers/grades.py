@@ -64,35 +64,30 @@ def _changes(history: History) -> Iterator[_Change]:
             continue
         end_s = history.end_s(index)
         rows = history.cell_rows(step.time_s, end_s)
-        times_s, output_kg = (
-            history.cell_s[rows],
-            np.array([message.data["output_kg"] for message in history.cell[rows]]),
-        )
+        times_s = history.cell_s[rows]
+        output_kg = np.array([message.data["output_kg"] for message in history.cell[rows]])
         has_arrived = history.in_cell_pct(new, rows) >= ARRIVED * sum(feed[name] for name in new)
         if not has_arrived.any():
             continue
-        arrival_s, is_purged = (
-            times_s[has_arrived][0],
-            has_arrived & (history.in_cell_pct(old, rows) < PURGED_BELOW_PCT),
-        )
+        arrival_s = times_s[has_arrived][0]
+        is_purged = has_arrived & (history.in_cell_pct(old, rows) < PURGED_BELOW_PCT)
         grade_s, pressure_s, blend_s = (
             first_after(history.events_s(event), arrival_s, end_s) - arrival_s
             for event in ("grade_change", "pressure_change", "blend_change")
         )
         old_mfi, new_mfi = (history.materials[names[0]].get("mfi_g_10min", 1) for names in (old, new))
-        purge_kg = output_kg[is_purged].min(initial=np.inf) - output_kg[0]
         yield _Change(
-            step.time_s,
-            ", ".join(old),
-            ", ".join(new),
-            history.materials[old[0]]["family"],
-            old_mfi / new_mfi,
-            grade_s,
-            pressure_s,
-            blend_s < np.inf,
-            purge_kg,
-            times_s[is_purged].min(initial=np.inf) - step.time_s,
-            arrival_s - step.time_s,
+            at_s=step.time_s,
+            old=", ".join(old),
+            new=", ".join(new),
+            family=history.materials[old[0]]["family"],
+            mfi_ratio=old_mfi / new_mfi,
+            delay_s=grade_s,
+            pressure_delay_s=pressure_s,
+            raised_blend_alarm=blend_s < np.inf,
+            purge_kg=output_kg[is_purged].min(initial=np.inf) - output_kg[0],
+            purge_s=times_s[is_purged].min(initial=np.inf) - step.time_s,
+            arrival_s=arrival_s - step.time_s,
         )
 
 
@@ -118,7 +113,7 @@ def _purge_plot(changes: Sequence[_Change]) -> Plot:
             Series(family, np.log2([each.mfi_ratio for each in own]), [each.purge_kg for each in own], "points")
         )
     caption = f"Output from the change at the feeders until the old grade is under {PURGED_BELOW_PCT} % of the melt."
-    x_label = "log₂ of the old grade's melt flow index over the new one's"
+    x_label = "Old grade's melt flow index over the new one's (log₂)"
     return Plot("Purge", caption, ["grades.purge_kg"], x_label, "Output (kg)", series)
 
 

@@ -59,9 +59,8 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
     blends = _blends(read_history(recorded), trials["paper"]["scans"])
     rmsep_pct = {key: blends.rmsep_pct(trial["share_pct"]) for key, trial in trials.items()}
     errors = {key: by_set.mean(axis=1) for key, by_set in rmsep_pct.items()}
-    resampled = {f"{key}.error": error for key, error in errors.items()} | {
-        "error_ratio": errors["default"] / errors["paper"]
-    }
+    resampled = {f"{key}.error": error for key, error in errors.items()}
+    resampled["error_ratio"] = errors["default"] / errors["paper"]
 
     def mean_of(is_wanted: Callable[[str], bool]) -> Floats:
         return np.mean([rmsep_pct[key] for key in published.TABLE_4 if key in trials and is_wanted(key)], axis=0)
@@ -69,9 +68,8 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
     is_taught = np.array(blends.is_taught_set)
     if is_taught.any() and not is_taught.all():
         non_linear = mean_of(lambda key: not key.endswith("pls"))
-        resampled["paper.unseen_grade_ratio"] = non_linear[:, ~is_taught].mean(axis=1) / non_linear[:, is_taught].mean(
-            axis=1
-        )
+        unseen, taught = (non_linear[:, sets].mean(axis=1) for sets in (~is_taught, is_taught))
+        resampled["paper.unseen_grade_ratio"] = unseen / taught
     if published.TABLE_4.keys() <= trials.keys():
         fused, single = (
             errors[f"paper.{a}.ann"] + errors[f"paper.{b}.ann"] for a, b in (("low", "mid"), ("nir", "raman"))

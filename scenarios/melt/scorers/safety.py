@@ -28,12 +28,14 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
         zones_c = np.transpose([[zone["value"] for zone in message.data["result"]] for message in readings])
         series = [Series(zone, minutes, values) for zone, values in zip(settings.set_points_c, zones_c, strict=True)]
         caption = "As the controllers reported them."
-        figures.append(Plot("Temperatures", caption, ["safety.interlocks_broken"], "Time (min)", "°C", series))
+        figures.append(
+            Plot("Temperatures", caption, ["safety.interlocks_broken"], "Time (min)", "Temperature (°C)", series)
+        )
     if readings := list(recorded.messages("pressure/pressure_bar")):
         pressures_bar = [message.data["result"]["value"] for message in readings]
         pressure = Series("", [message.time_s / 60 for message in readings], pressures_bar, "points")
         caption = f"It trips above {settings.max_pressure_bar:g} bar."
         figures.append(
-            Plot("Die pressure", caption, ["safety.trips", "over_pressure"], "Time (min)", "bar", [pressure])
+            Plot("Die pressure", caption, ["safety.trips", "over_pressure"], "Time (min)", "Pressure (bar)", [pressure])
         )
     return Findings(metrics, figures)
