@@ -1,6 +1,6 @@
 """Lots recombined from the run's good ones, at each level of contamination and each number of pellets."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -14,14 +14,16 @@ MOST_CURVES = 5
 
 
 def run_experiment(given: Experiment) -> None:
-    """Each pellet of a good lot is swapped, by chance, for one from a good lot of another grade."""
-    pellets, lots = good_sweeps(given.recorded), defaultdict[tuple[str, str], list[Answer]](list)
+    """Each pellet of a good, fully tested lot is swapped, by chance, for one from such a lot of another grade."""
+    pellets = good_sweeps(given.recorded)
+    sizes = Counter(pellet.lot for pellet, _ in pellets)
+    pellets = [(pellet, sweep) for pellet, sweep in pellets if sizes[pellet.lot] == given.settings.pellets]
     if len({pellet.grade for pellet, _ in pellets}) < 2:
         return
-    identifier = given.identifier.fit(given.lesson)
+    identifier, lots = given.identifier.fit(given.lesson), defaultdict[tuple[str, str], list[Answer]](list)
     for (pellet, _), answer in zip(pellets, identifier.predict([sweep for _, sweep in pellets]), strict=True):
         lots[pellet.lot, pellet.grade].append(answer)
-    whole = [(grade, answers) for (_, grade), answers in lots.items() if len(answers) == given.settings.pellets]
+    whole = [(grade, answers) for (_, grade), answers in lots.items()]
     counts = np.unique(np.linspace(1, given.settings.pellets, MOST_CURVES).round()).astype(int)
     rng, hosts = np.random.default_rng(given.seed), np.arange(DRAWS) % len(whole)
     is_held = np.zeros((len(counts), len(LEVELS_PCT), DRAWS), bool)

@@ -1,5 +1,6 @@
 """Heating the barrel and turning the screw, within their interlocks."""
 
+import math
 from dataclasses import dataclass
 
 from instruments.errors import InstrumentError
@@ -21,11 +22,17 @@ class Trip:
 
 
 def pressure_trip(reading: ProcessValue, settings: MeltSettings) -> Trip | None:
-    if reading.fault:
-        return Trip("sensor_break", f"pressure: {reading.fault}")
+    if trip := _sensor_trip("pressure", reading):
+        return trip
     if reading.value > (limit_bar := settings.max_pressure_bar):
         return Trip("over_pressure", f"the die is at {reading.value:.0f} bar, over the limit of {limit_bar:g}")
     return None
+
+
+def _sensor_trip(sensor: str, reading: ProcessValue) -> Trip | None:
+    """NaN would pass every limit, and a user's driver may give one without naming a fault."""
+    fault = reading.fault or "its reading is not a number" * math.isnan(reading.value)
+    return Trip("sensor_break", f"{sensor}: {fault}") if fault else None
 
 
 class Extrusion:
@@ -93,8 +100,8 @@ class Extrusion:
     def _temperature_trip(self, band_k: float) -> Trip | None:
         readings = dict(zip(self._settings.set_points_c, self._heaters.temperatures_c(), strict=True))
         for zone, reading in readings.items():
-            if reading.fault:
-                return Trip("sensor_break", f"{zone}: {reading.fault}")
+            if trip := _sensor_trip(zone, reading):
+                return trip
         for zone, set_point_c in self._settings.set_points_c.items():
             if abs(readings[zone].value - set_point_c) > band_k:
                 return Trip("temperature_alarm", f"{zone} is at {readings[zone].value:.0f} °C, not {set_point_c:g}")
@@ -104,7 +111,7 @@ class Extrusion:
         status, has_spun_up = self._screw.status(), self._around.clock.now_s() - self._started_at_s > SPIN_UP_S
         if status.fault_code:
             return Trip("drive_fault", f"the screw's drive reports fault {status.fault_code}")
-        if has_spun_up and status.speed_rpm < STALLED_BELOW * self._settings.screw_rpm:
+        if has_spun_up and not status.speed_rpm >= STALLED_BELOW * self._settings.screw_rpm:
             return Trip(
                 "drive_fault", f"the screw turns at {status.speed_rpm:.0f} rpm, not {self._settings.screw_rpm:g}"
             )

@@ -25,7 +25,7 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
     is_clean, period = is_given & ~history.is_flagged, history.period
     widths = np.split(half_width[has_interval], np.flatnonzero(np.diff(period[has_interval])) + 1)
     is_steady = _is_steady(history, settings)
-    alarms = np.searchsorted(history.decided_s, history.events_s("blend_change", "grade_change"))
+    alarms = history.scans_of("blend_change", "grade_change")
     metrics = {
         "rmsep_wt_pct": root_mean_square(errors[is_given], period[is_given]),
         "worst_error_wt_pct": exactly(np.abs(errors[is_clean]).max(initial=0), len(set(period[is_clean]))),

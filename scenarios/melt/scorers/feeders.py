@@ -19,7 +19,7 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
             continue
         by_pct, rate_pct_h, end_s = step.data["by_pct"], step.data["rate_pct_h"], history.end_s(index)
         cell = history.cell_rows(step.time_s, end_s)
-        times_s, off_pct = history.cell_s[cell], np.abs(history.cell_pct[cell] - history.cell_pct[cell.start])
+        times_s, off_pct = history.cell_s[cell], np.abs(history.cell_pct[cell] - history.cell_pct[cell][:1])
         if not (off_pct > settings.tolerance_pct).any():
             continue
         alarm_s = first_after(history.events_s("blend_change"), step.time_s, end_s)

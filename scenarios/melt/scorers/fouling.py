@@ -23,8 +23,9 @@ def score(recorded: Recorded, settings: MeltSettings) -> Findings:
         is_flagged.append(first_after(history.events_s("outside_calibration"), step.time_s, end_s) < np.inf)
         errors_pct.append(np.abs(fused_pct[is_foul & ~history.is_flagged]).max(initial=0))
         alone_pct = (history.column("by_sensor_pct", sensor) - history.truth_pct)[is_foul]
-        at_end_pct += [abs(float(alone_pct[-LAST_SCANS:].mean()))] if np.isfinite(alone_pct).any() else []
-    if not is_flagged:
+        if len(last_pct := alone_pct[np.isfinite(alone_pct)][-LAST_SCANS:]):
+            at_end_pct.append(abs(float(last_pct.mean())))
+    if not (is_flagged and history.decisions):
         return Findings()
     metrics = {
         "fouling.flagged": rate(is_flagged),

@@ -86,6 +86,10 @@ class History:
     def events_s(self, *names: str) -> Floats:
         return np.array([message.time_s for message in self.events if message.data["name"] in names])
 
+    def scans_of(self, *events: str) -> Ints:
+        """Those that raised them. On a real clock an event is written a moment after its scan's decision."""
+        return np.searchsorted(self.decided_s, self.events_s(*events), "right") - 1
+
     def end_s(self, index: int) -> float:
         """When the step at this index is followed by another, or the run ends."""
         return self.steps[index + 1].time_s if index + 1 < len(self.steps) else float(self.cell_s[-1])
@@ -95,8 +99,7 @@ class History:
 
     def marks(self, label: str, event: str, values: Floats, colour: int) -> Series:
         """An event's times in minutes, on a curve that has a value for each scan."""
-        times_s = self.events_s(event)
-        return Series(label, times_s / 60, values[np.searchsorted(self.decided_s, times_s)], "points", colour)
+        return Series(label, self.events_s(event) / 60, values[self.scans_of(event)], "points", colour)
 
 
 def read_history(recorded: Recorded) -> History:
