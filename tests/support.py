@@ -3,10 +3,14 @@
 import re
 from collections import deque
 
+import pytest
+
+from hil.recording.reader import Recording
 from instruments.streams import Streams
 from scenarios.granulate.procedures.scanner import Scanner
 from scenarios.granulate.settings import GranulateSettings
 from scenarios.procedure import Surroundings
+from scenarios.scoring import Matrix, Message, Plot
 from twin.granulate.rig import GranulateRig
 from twin.granulate.world import GranulateWorld
 from twin.melt.rig import MeltRig
@@ -43,6 +47,39 @@ class ScriptedLink:
 
     def sleep(self, duration_s):
         self.time_s += duration_s
+
+
+class Written:
+    """A recording that a test writes by hand, so that it knows the right score."""
+
+    def __init__(self, settings):
+        self.settings, self.all, self.now_s = settings, [], 0.0
+
+    def add(self, topic, **data):
+        self.all.append(Message(topic, self.now_s, data))
+
+    def messages(self, *topics):
+        return (message for message in self.all if message.topic in topics)
+
+    def scored(self, scorer):
+        """Each metric's value and count."""
+        findings = scorer.score(self, self.settings)
+        assert_units(findings.figures)
+        return {name: (pytest.approx(each.value), each.count) for name, each in findings.metrics.items() if each}
+
+
+def assert_units(figures):
+    labels = [label for each in figures if isinstance(each, Plot) for label in (each.x_label, each.y_label)]
+    labels += [each.value_label for each in figures if isinstance(each, Matrix)]
+    assert [label for label in labels if not re.fullmatch(r".+ \(.+\)", label)] == []
+
+
+def said(result, topic):
+    return list(Recording(result.recording).messages(topic))
+
+
+def events(result):
+    return {message.data["name"] for message in said(result, "event")}
 
 
 def in_plant(plant, work):

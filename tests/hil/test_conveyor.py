@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import hil
 from hil.recording.reader import Recording
+from tests.support import assert_units, events
 
 SCENARIO = """\
 name: belt
@@ -40,10 +41,6 @@ def belt(scenario):
 
 def with_step(step):
     return f"timeline=[{{at_s: 0, feed: 30}}, {step}]"
-
-
-def events(result):
-    return {message.data["name"] for message in Recording(result.recording).messages("event")}
 
 
 def test_both_benches_sort_alike_and_a_stored_model_repeats_the_run(belt, no_reports):
@@ -130,6 +127,7 @@ def test_the_papers_experiment_scores_every_method_and_the_report_shows_the_belt
     page = (result.recording.parents[1] / "report.html").read_text()
     assert re.search(r"<h4>The belt</h4>\s*<div class=\"gallery wide\">\s*<div><img[^>]*data:image/jpeg", page)
     assert "<h4>Mistakes</h4>" in page
+    assert_units(result.figures)
 
 
 def test_a_method_that_answers_nonsense_is_named_and_the_belt_stops(belt, no_reports):

@@ -5,6 +5,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import hil
 from hil.recording.reader import Recording
+from tests.support import assert_units
 
 SCENARIO = """\
 name: lots
@@ -99,6 +100,14 @@ def test_the_experiments_score_a_users_method_and_the_report_shows_where_a_lot_d
     page = (result.recording.parents[1] / "report.html").read_text()
     assert "Where lot D5 differs" in page
     assert "Detection against contamination" in page
+    assert_units(result.figures)
+
+
+def test_detection_is_not_measured_while_only_one_grade_has_a_whole_lot(lots, no_reports):
+    steps = "{at_s: 0, deliver: PBT-general}, {at_s: 0, deliver: PP-homo}, {at_s: 600, fault: gap, count: 3}"
+    result, metrics = lots("score=[detection]", f"timeline=[{steps}]")
+    assert [bool(each["failure"]) for each in verdicts(result)] == [True, False]
+    assert (result.verdict, "detection.at_half" in metrics) == ("fail", False)  # it has no bad lot to hold
 
 
 @pytest.mark.parametrize(

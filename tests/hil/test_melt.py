@@ -11,7 +11,7 @@ import pytest
 from sklearn.dummy import DummyRegressor
 
 import hil
-from hil.recording.reader import Recording
+from tests.support import assert_units, events, said
 from twin.devices.drive import VirtualDrive
 from twin.melt import rig as rig_module
 
@@ -50,14 +50,6 @@ def run(scenario, model, no_reports):
         return hil.run(scenario, overrides={"timeline": timeline, **dict(overrides)}, **options).scenarios[0]
 
     return run
-
-
-def said(result, topic):
-    return list(Recording(result.recording).messages(topic))
-
-
-def events(result):
-    return {message.data["name"] for message in said(result, "event")}
 
 
 def switched(result):
@@ -245,6 +237,7 @@ def test_the_papers_experiment_scores_every_model(run):
         "false_alarms",
     }
     assert result.metrics["paper.error"].count == 18
+    assert_units(result.figures)
     assert result.metrics["own.error"].value == pytest.approx(np.std(range(10, 100, 10)), rel=0.1)
     assert result.metrics["default.error"].value < min(2, result.metrics["paper.raman.pls.error"].value)
 

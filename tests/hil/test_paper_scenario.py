@@ -8,6 +8,7 @@ from hil.recording.reader import Recording
 from scenarios.granulate.model import Teaching
 from scenarios.granulate.scorers.paper_experiment import trials
 from scenarios.model_file import read_model
+from tests.support import assert_units
 
 WAVELENGTH_NM = np.arange(1000, 1801, 5)
 
@@ -44,6 +45,7 @@ def test_both_methods_are_reported_and_the_targets_are_skipped(run):
     for setting in ("", "by_scan.", "metal.", "physical."):
         assert {f"paper.{setting}error", f"default.{setting}error"} <= result.metrics.keys()
     assert result.metrics["default.error"].count == 3
+    assert_units(result.figures)
     assert "measured reflectance from library.csv" in (run.folder / "report.html").read_text()
 
 

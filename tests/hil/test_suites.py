@@ -4,6 +4,7 @@ import pytest
 
 import hil
 from hil.suites import built_in_suites
+from tests.support import assert_units
 
 
 @pytest.mark.parametrize("path", built_in_suites()["faults"], ids=lambda path: path.stem)
@@ -38,4 +39,6 @@ def test_a_wire_fault_is_skipped_on_the_twin(scenario, no_reports):
 
 @pytest.mark.parametrize("path", built_in_suites()["smoke"], ids=lambda path: path.stem)
 def test_smoke_gives_the_same_verdict_on_twin_and_wire(scenario, no_reports, path):
-    assert [hil.run(path, bench=bench).verdict for bench in ("twin", "wire")] == ["pass", "pass"]
+    twin, wire = (hil.run(path, bench=bench).scenarios[0] for bench in ("twin", "wire"))
+    assert (twin.verdict, wire.verdict) == ("pass", "pass")
+    assert_units(twin.figures)

@@ -13,6 +13,7 @@ from instruments.conveyor.layout import LANE_MM, LONGEST_ITEM_MM, Layout
 from instruments.modbus.maps import Line
 from instruments.streams import Streams
 from tests.support import hex_bytes, in_plant
+from twin.conveyor.belt import JET_COUPLING, THROW_M_S, THROW_PER_BELT_SPEED
 from twin.conveyor.ejector import VirtualEjector
 from twin.conveyor.imager import FULL_SCALE_ELECTRONS_MS, GAMMA, WHITE_LEVEL, Imager
 from twin.conveyor.items import draw_item, draw_kinds
@@ -182,6 +183,41 @@ def test_the_jet_starts_after_the_delay_and_the_reservoir_empties():
     # Choked flow at 20 °C is 0.0404 p A / sqrt(T) in kg/s.
     per_s = 0.0404 * math.pi * 0.002**2 / math.sqrt(293) * 287 * 293 / 0.005
     assert ejector.pressure_bar() + 1.013 == pytest.approx(7.013 * math.exp(-per_s), rel=0.01)
+
+
+def test_the_compressor_puts_back_its_litres_of_free_air():
+    plant = Plant()
+    ejector = VirtualEjector(plant, EjectorWorld(compressor_l_min=30), lambda *_: None, lambda is_on: None)
+    ejector.open(1)
+    plant.env.run(2)
+    before_bar = ejector.pressure_bar()
+    plant.env.run(8)
+    assert ejector.pressure_bar() - before_bar == pytest.approx(3 / 5 * 1.013)  # three litres into five
+
+
+def one_rider(speed_m_s):
+    plant, rig, truth = make_rig(belt={"slip_pct": 5})
+    rig.drum.run(LAYOUT.drum_rpm(speed_m_s))
+    plant.env.run(60)
+    rig.feed(1, None)
+    plant.env.run(60.03)
+    return plant, rig.belt, rig.belt.riders[0], truth
+
+
+def test_slip_grows_with_the_root_of_the_speed():
+    slow, fast = (1 - one_rider(speed_m_s)[2].grip for speed_m_s in (1, 4))
+    assert fast == pytest.approx(2 * slow)
+    assert slow > 0
+
+
+@pytest.mark.parametrize(("margin", "lands_in"), [(0.95, "reject"), (1.05, "pet")])
+def test_an_item_reaches_the_pet_bin_only_with_the_momentum_that_its_mass_needs(margin, lands_in):
+    plant, belt, rider, truth = one_rider(1)
+    plant.env.run(plant.env.now + (LAYOUT.nozzle_mm - rider.centre_mm(belt.travel_mm())) / rider.grip / 1000)
+    needed_n_s = rider.offer.item.mass_g / 1000 * (THROW_M_S + THROW_PER_BELT_SPEED) / JET_COUPLING
+    belt.push(margin * needed_n_s / 0.01, 0.01)
+    plant.env.run(plant.env.now + 2)
+    assert [data["bin"] for data in truth("binned")] == [lands_in]
 
 
 def test_the_io_module_answers_the_vendors_frames():

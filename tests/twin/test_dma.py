@@ -13,8 +13,9 @@ from instruments.readings import Sweep
 from instruments.streams import Streams
 from scenarios.dma import table_1
 from tests.support import in_plant
-from twin.dma.specimen import Specimen
+from twin.dma.specimen import FRAME_N_MM, Specimen
 from twin.dma.stock import grades, polymers
+from twin.dma.store import Store
 from twin.dma.tester import VirtualTester
 from twin.dma.world import DmaWorld
 from twin.physics.viscoelasticity import arrhenius_log10_shift, crystallised_share, relaxation, wlf_log10_shift
@@ -108,6 +109,25 @@ def test_lag_delays_the_peak_and_the_holder_is_what_is_left():
         prompt.phase_rad.argmax()
     ] == pytest.approx(7, abs=0.5)
     assert late.storage_n_mm[-1] == pytest.approx(400 * (1 - 0.0003 * 290), rel=0.02)
+
+
+def test_twice_the_mass_adds_twice_the_stiffness_to_the_holders_and_lags_more():
+    def moulded(mass_mg):
+        world = DmaWorld(noise_scale=0, difficulty={"mismoulded_pct": 0}, tester={"mass_mg": (mass_mg, mass_mg)})
+        specimen = Specimen.mould(polymers()["PC"], world, rng := np.random.default_rng(0))
+        storage_n_mm = specimen.sweep(Ramp(), world, rng).storage_n_mm[0]
+        return 1 / (1 / storage_n_mm - 1 / FRAME_N_MM) - specimen.holder_n_mm, specimen.lag_s
+
+    assert np.divide(moulded(30), moulded(15)) == pytest.approx([2, math.sqrt(2)], rel=0.005)
+
+
+def test_a_contaminated_lot_gives_the_stated_share_of_foreign_pellets():
+    drawn = []
+    store = Store(DmaWorld(), Streams(0), lambda topic, data: drawn.append(data["grade"]))
+    store.receive("lot", "PP-homo", contaminant="PS-general", share=0.3)
+    for _ in range(500):
+        store.take_pellet("lot")
+    assert drawn.count("PS-general") / 500 == pytest.approx(0.3, abs=0.05)
 
 
 def test_the_tester_streams_a_quarter_of_a_kelvin_apart_and_can_be_stopped():

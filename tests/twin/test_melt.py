@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.support import in_plant, make_melt_rig
 from twin.materials.coefficients import WAVELENGTH_NM
 from twin.materials.constituents import constituents, melt_constants
-from twin.melt.cell import RAMAN_GRID_NM
+from twin.melt.cell import FAR_WALL_REFLECTANCE, NIR_PHOTONS_S, RAMAN_GRID_NM, WINDOW_REFLECTANCE
 from twin.melt.transport import VOID, FlowPath, add, shares
 from twin.melt.world import ExtruderWorld
 from twin.physics.rheology import FLOW_INDEX, Rheology, pipe_pressure_pa
@@ -106,8 +106,8 @@ def test_the_twin_notices_a_screw_that_turns_cold():
     ]
 
 
-def nir_light(feed, **options):
-    plant, rig = running(feed, difficulty=STILL, **options)
+def nir_light(feed, temperature_c=210, **difficulty):
+    plant, rig = running(feed, temperature_c, difficulty=STILL | difficulty)
     return rig.cell.nir_light(plant.now_s() - 1, 1).photons_s / rig.lamp.photons(WAVELENGTH_NM, plant.now_s() - 1)
 
 
@@ -154,6 +154,33 @@ def test_turbidity_makes_raman_non_linear_and_grades_fluoresce_differently():
     pure, half = (np.subtract(*raman_light(feed, [998, 940])) for feed in ({"PS-158K": 100}, blend(50)))
     assert half < 0.35 * pure
     assert raman_light({"PP-HP741T": 100}, 700) > 2 * raman_light({"PP-7033N": 100}, 700)
+
+
+def test_raman_light_is_in_proportion_to_the_lasers_power():
+    plant, rig = running(blend(50), difficulty=STILL)
+
+    def light_per_w(power_w):
+        rig.laser.switch_on(power_w)
+        return rig.cell.raman_light(plant.now_s() - 1, 1).photons_s.sum() / power_w
+
+    assert light_per_w(0.1) == pytest.approx(light_per_w(0.4), rel=0.01)
+
+
+def test_a_clear_blend_absorbs_as_its_melts_do_by_volume_and_not_by_mass():
+    def absorbance(feed):
+        reflectance = nir_light(feed, turbidity_per_cm=0) / NIR_PHOTONS_S - WINDOW_REFLECTANCE
+        return -np.log(np.interp([1145, 1215], WAVELENGTH_NM, reflectance) / FAR_WALL_REFLECTANCE)
+
+    pp, ps, half = map(absorbance, ({"PP-EP548R": 100}, {"PS-158K": 100}, blend(50)))
+    pp_g_cm3, ps_g_cm3 = (melt_constants()[name].density_g_cm3 for name in ("PP", "PS"))
+    assert (half - ps) / (pp - ps) == pytest.approx([ps_g_cm3 / (pp_g_cm3 + ps_g_cm3)] * 2, abs=0.01)
+
+
+def test_a_feeder_steps_and_drifts_by_the_stated_points():
+    plant, rig = running(blend(70))
+    rig.inject("feeder", by_pct=-5, rate_pct_h=6)
+    drifted_s = 1200 - ExtruderWorld().residence_s(50)
+    assert 100 * share_over_time(plant, rig, "PP-EP548R", 1200)[-1] == pytest.approx(65 + drifted_s / 600, abs=0.05)
 
 
 def test_cosmic_rays_strike_at_their_rate():

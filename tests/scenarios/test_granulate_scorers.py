@@ -1,4 +1,4 @@
-"""The scorers, on recordings whose right score is known."""
+"""The granulate station's scorers, on recordings whose right score is known."""
 
 import numpy as np
 import pytest
@@ -6,7 +6,7 @@ import pytest
 from scenarios.granulate.scorers import changeover, foreign, identification
 from scenarios.granulate.scorers.paper_trial import Trial
 from scenarios.granulate.settings import GranulateSettings
-from scenarios.scoring import Message
+from tests.support import Written
 
 LIBRARY = {
     "names": ["A", "B", "C"],
@@ -15,24 +15,15 @@ LIBRARY = {
 }
 
 
-class Recording:
+class Recording(Written):
     def __init__(self):
-        self.all, self.now_s = [Message("library", 0, LIBRARY)], 0
-
-    def add(self, topic, **data):
-        self.all.append(Message(topic, self.now_s, data))
+        super().__init__(GranulateSettings())
+        self.add("library", **LIBRARY)
 
     def scans(self, count, **data):
         for _ in range(count):
             self.now_s += 1
             self.add("decision", **{"scan_s": 1, "fault": "", "misfit": 0.5, "shares_pct": None} | data)
-
-    def messages(self, *topics):
-        return (message for message in self.all if message.topic in topics)
-
-    def scored(self, scorer):
-        metrics = scorer.score(self, GranulateSettings()).metrics
-        return {name: (pytest.approx(metric.value), metric.count) for name, metric in metrics.items() if metric}
 
 
 @pytest.fixture(autouse=True)
