@@ -169,6 +169,23 @@ def test_after_kill_9_the_reports_are_rebuilt_and_the_next_run_makes_the_rig_saf
     assert not list(Path("state").rglob("*.json"))
 
 
+def test_no_run_starts_while_a_device_that_was_left_on_will_not_confirm_its_stop(melt, monkeypatch):
+    def stay_on(laser):
+        raise hil.InstrumentError("it is still on")
+
+    monkeypatch.setattr("instruments.cobolt.driver.CoboltLaser.switch_off", stay_on)
+    with (
+        pytest.raises(hil.InstrumentError, match=r"^laser is not confirmed safe: it is still on"),
+        hil.open_rig("melt", bench=melt.bench),
+    ):
+        pass
+    with (
+        pytest.raises(hil.InstrumentError, match="an earlier run left the rig on, and laser is not confirmed"),
+        hil.open_rig("melt", bench=melt.bench),
+    ):
+        pytest.fail("the run began")
+
+
 def test_an_observed_extruder_gets_no_write_at_all(melt):
     with hil.open_rig("melt", bench=melt.bench):
         pass

@@ -153,6 +153,17 @@ def test_the_drive_is_run_and_its_stop_is_confirmed():
     assert not link.script
 
 
+def test_the_watchdog_is_armed_and_released_unless_its_owner_has_set_it():
+    unset, ours, owners = ((rtu("01 03 09 03 00 01"), rtu(f"01 03 02 00 {word}")) for word in ("00", "2F", "64"))
+    stop, arm, disarm, idle = ([rtu(f"01 06 09 {end}")] * 2 for end in ("02 00 01", "03 00 2F", "03 00 00", "02 00 03"))
+    for script in ([unset, stop, arm, ours, ours, disarm, unset, idle], [owners, owners]):
+        client, link = client_on(*script)
+        drive = ModbusDrive(client, link, "screw", Drive())
+        drive.feed_watchdog()
+        drive.release_watchdog()
+        assert not link.script
+
+
 def test_a_set_point_that_is_right_is_not_written_again():
     set_point = rtu("01 03 80 04 00 02"), READ_FLOAT[1]
     client, link = client_on(READ_INTEGER, READ_FLOAT, READ_STATUS, set_point)
