@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hil.bench.file import Section
+from hil.bench.section import Section
 from hil.station import Twin
 from instruments.errors import InputError
 from instruments.melt.layout import ZONES

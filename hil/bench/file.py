@@ -1,16 +1,17 @@
 """The bench file, and the two benches that need none."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import Field, model_validator
 
 from hil.bench.drivers import driver_names, find_driver
+from hil.bench.section import WORDS, Fill, require_a_workable_mix, require_no_clash
+from hil.bench.section import Section as Section
 from hil.station import Role, Station, find_station
-from instruments.binding import Binding, LinkAddress, Opener, PartOf
+from instruments.binding import LinkAddress
 from instruments.errors import InputError, InvalidValue, known_name
 from instruments.files.document import Document
 from instruments.files.schema import PlainName, Schema
@@ -20,11 +21,7 @@ BENCHES = {
     "twin": "virtual instruments",
     "wire": "real drivers, talking to the twin's emulators over ptys, TCP and an emulated USB",
 }
-WORDS = ("virtual", "manual", "absent")
 EMULATED = (*WIRE_FAULTS, "opencv", "dma-folder")
-
-Fill = Binding | str
-"""A device, or one of WORDS."""
 
 
 class SectionFile(Schema):
@@ -49,47 +46,6 @@ class BenchFile(SectionFile):
         for key in sorted(self.model_fields_set & {*SectionFile.model_fields} if self.stations else ()):
             raise InvalidValue(f"with 'stations', '{key}' belongs under each station's name", key)
         return self
-
-
-@dataclass(frozen=True)
-class Section:
-    """One station's part of a bench."""
-
-    station: Station
-    fills: Mapping[str, Fill]
-    """For every role, in the order of the safe stop."""
-    operator: str | None = None
-    sample_delay_s: float = 0
-    error: Callable[[str, str], InputError] = lambda cause, role: InputError(f"{role}: {cause}")
-
-    @property
-    def bindings(self) -> dict[str, Binding]:
-        return {role: fill for role, fill in self.fills.items() if isinstance(fill, Binding)}
-
-    def is_real(self, role: str) -> bool:
-        return self.fills[role] not in ("virtual", "absent")
-
-    def may_control(self, role: str) -> bool:
-        fill = self.fills[role]
-        return fill.control or not self.station.roles[role].kind.is_hazard if isinstance(fill, Binding) else True
-
-    def without_absent(self, settings: Schema) -> Schema:
-        for role in (role for role, fill in self.fills.items() if fill == "absent"):
-            try:
-                settings = type(settings).model_validate(dict(settings) | dict(self.station.roles[role].when_absent))
-            except ValidationError:
-                raise self.error("it is absent, but the scenario needs it", role) from None
-        return settings
-
-    def host_of(self, role: str) -> str:
-        """The role whose instrument fills this one. Usually itself."""
-        roles, binding = self.station.roles, self.bindings[role]
-        if not isinstance(how := find_driver(binding.driver).kinds[roles[role].kind.name], PartOf):
-            return role
-        for name, other in self.bindings.items():
-            if (roles[name].kind.name, other.driver, other.address) == (how.kind, binding.driver, binding.address):
-                return name
-        raise self.error(f"it is switched through a {how.kind}, so one must have this driver and address", role)
 
 
 @dataclass(frozen=True)
@@ -139,10 +95,10 @@ def read_bench(document: Document) -> Bench:
         for name, section in file.stations.items()
     } or {"": _section(document, file, str(file.station), file.base, ())}
     if file.base == "hardware":
-        _require_no_clash(list(sections.values()))
+        require_no_clash(list(sections.values()))
     else:
         for section in sections.values():
-            _require_no_clash([section])
+            require_no_clash([section])
     return Bench(file.base, document.path, sections)
 
 
@@ -169,7 +125,7 @@ def _section(document: Document, file: SectionFile, name: str, base: str, place:
         file.sample_delay_s,
         lambda cause, role: document.error(cause, *place, "roles", role),
     )
-    _require_a_workable_mix(section)
+    require_a_workable_mix(section)
     return section
 
 
@@ -200,29 +156,3 @@ def _fill(document: Document, role: Role, entry: Any, base: str, place: tuple[st
         if kind.writes and not (kind.is_hazard or binding.control) and "control" in binding.model_fields_set:
             raise InvalidValue(f"a {kind.name} cannot only be observed", "control")
         return binding.model_copy(update={"limits": limits})
-
-
-def _require_a_workable_mix(section: Section) -> None:
-    for name, role in section.station.roles.items():
-        if name in section.bindings and not section.may_control(host := section.host_of(name)) and host != name:
-            raise section.error(f"it is switched through {host}, which is only observed", name)
-        for guard in role.guarded_by if section.is_real(name) and section.may_control(name) else ():
-            if section.fills[guard] == "virtual":
-                raise section.error(f"it is real, but {guard}, which guards it, is virtual; that would be unsafe", name)
-    for name, role in section.station.roles.items():
-        for other in role.coupled_to if section.fills[name] == "virtual" else ():
-            if section.is_real(other):
-                advice = "give it a driver" + ", or write manual" * bool(role.by_hand)
-                raise section.error(f"it is virtual, so it cannot work with the real {other}; {advice}", name)
-
-
-def _require_no_clash(sections: list[Section]) -> None:
-    opened = [
-        (section, role, binding)
-        for section in sections
-        for role, binding in section.bindings.items()
-        if isinstance(find_driver(binding.driver).kinds[section.station.roles[role].kind.name], Opener)
-    ]
-    for (_, first, one), (section, second, other) in combinations(opened, 2):
-        if one.address == other.address and (cause := other.conflict_with(one)):
-            raise section.error(f"{first} has this address too, but {cause}", second)

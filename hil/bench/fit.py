@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from hil.bench.file import Bench, Section
+from hil.bench.file import Bench
+from hil.bench.section import Section
 from hil.station import Plan, Script
 from scenarios.format import BenchStep
 from twin.emulators.faults import WIRE_FAULTS

@@ -1,7 +1,9 @@
 """A note on disk for each device that a run controls, until it is confirmed safe. It outlives kill -9 and a restart."""
 
 import json
+import logging
 import os
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,6 +13,8 @@ import platformdirs
 from hil.bench.locks import InUse, file_name, held, identity
 from instruments.binding import Binding
 from instruments.errors import InstrumentError, RecorderError
+
+log = logging.getLogger("polytwin")
 
 
 def _folder() -> Path:
@@ -73,3 +77,14 @@ def marks() -> list[Mark]:
         with suppress(FileNotFoundError):  # another run has just ended
             found.append(Mark(**json.loads(path.read_text())))
     return found
+
+
+def warn_of_marks(locked: Collection[str]) -> None:
+    """Of those that no other run holds. `locked` has the identities that this one does."""
+    for mark in marks():
+        if identity(mark.addresses[0]) in locked or mark.is_abandoned():
+            if mark.served and not Path(mark.bench).exists():  # its twin has gone
+                mark.clear()
+            else:
+                advice = f"run 'hil safe --bench {mark.bench}', or check it by hand and delete {mark.path}"
+                log.warning("An earlier run may have left %s on, at %s; %s.", mark.role, mark.addresses[0], advice)

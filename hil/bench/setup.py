@@ -8,8 +8,9 @@ from functools import partial
 from hil.bench.devices import Device
 from hil.bench.fit import Fit
 from hil.bench.ports import HaltableLink
-from hil.bench.rig import Rig, Wanted
+from hil.bench.rig import Rig
 from hil.bench.timebases import RealTime, Timebase
+from hil.bench.wiring import Wanted
 from hil.operator.desk import Desk
 from hil.operator.served import ServedOperator
 from hil.station import Twin

@@ -9,9 +9,10 @@ from hil.bench.devices import Device
 from hil.bench.drivers import find_driver
 from hil.bench.file import Bench, find_bench
 from hil.bench.locks import IN_USE
-from hil.bench.rig import Rig, Wanted, named
+from hil.bench.rig import Rig, named
 from hil.bench.session import open_rig
 from hil.bench.timebases import RealTime
+from hil.bench.wiring import Wanted
 from hil.interruption import Interruption
 from hil.station import station_names
 from instruments.camera.newest import without_secrets
