@@ -4,6 +4,7 @@ from typing import Any, Self
 
 from pydantic import model_validator
 
+from instruments import interfaces
 from instruments.binding import Binding, Driver, LinkAddress, Opener, Ports
 from instruments.errors import InvalidValue
 from instruments.files.schema import Positive
@@ -63,6 +64,7 @@ class IoBinding(OnLine, IoModule):
 
 
 def _client(binding: OnLine, ports: Ports) -> Any:
+    """pymodbus is imported only when a device is opened, to keep `hil check` quick."""
     from instruments.modbus.client import ModbusClient
 
     def build() -> ModbusClient:
@@ -72,26 +74,31 @@ def _client(binding: OnLine, ports: Ports) -> Any:
     return ports.shared(binding.address, build)
 
 
-def _open(binding: OnLine, ports: Ports, role: str) -> Any:
-    """pymodbus is imported only now, to keep `hil check` quick."""
-    from instruments.modbus import controller, drive
+def _open_heaters(binding: HeatersBinding, ports: Ports, role: str) -> interfaces.Heaters:
+    from instruments.modbus.controller import ModbusHeaters
 
-    client = _client(binding, ports)
-    if isinstance(binding, HeatersBinding):
-        return controller.ModbusHeaters(client, dict(zip(ZONES, binding.zone_units, strict=True)), binding.registers)
-    if isinstance(binding, GaugeBinding):
-        return controller.ModbusController(client, role, binding.unit, binding.registers)
-    assert isinstance(binding, DriveBinding)
-    return drive.ModbusDrive(client, ports.clock, role, binding)
+    return ModbusHeaters(_client(binding, ports), dict(zip(ZONES, binding.zone_units, strict=True)), binding.registers)
 
 
-def _open_sensor(binding: IoBinding, ports: Ports, role: str) -> Any:
+def _open_gauge(binding: GaugeBinding, ports: Ports, role: str) -> interfaces.PressureGauge:
+    from instruments.modbus.controller import ModbusController
+
+    return ModbusController(_client(binding, ports), role, binding.unit, binding.registers)
+
+
+def _open_drive(binding: DriveBinding, ports: Ports, role: str) -> interfaces.Drive:
+    from instruments.modbus.drive import ModbusDrive
+
+    return ModbusDrive(_client(binding, ports), ports.clock, role, binding)
+
+
+def _open_sensor(binding: IoBinding, ports: Ports, role: str) -> interfaces.PartSensor:
     from instruments.modbus.io_module import ModbusPartSensor
 
     return ModbusPartSensor(_client(binding, ports), binding)
 
 
-def _open_ejector(binding: IoBinding, ports: Ports, role: str) -> Any:
+def _open_ejector(binding: IoBinding, ports: Ports, role: str) -> interfaces.Ejector:
     from instruments.modbus.io_module import ModbusEjector
 
     return ModbusEjector(_client(binding, ports), binding)
@@ -99,9 +106,9 @@ def _open_ejector(binding: IoBinding, ports: Ports, role: str) -> Any:
 
 DRIVER = Driver(
     {
-        "heaters": Opener(HeatersBinding, _open),
-        "gauge": Opener(GaugeBinding, _open),
-        "drive": Opener(DriveBinding, _open),
+        "heaters": Opener(HeatersBinding, _open_heaters),
+        "gauge": Opener(GaugeBinding, _open_gauge),
+        "drive": Opener(DriveBinding, _open_drive),
         "part sensor": Opener(IoBinding, _open_sensor),
         "ejector": Opener(IoBinding, _open_ejector),
     },
