@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,8 @@ from scenarios.references import linearised
 from twin.physics.detector import Detector, dark_current_e_s
 
 LEAST_EXPOSURE_RATIO = 2.0
+ROUNDING = 1 / 12
+"""The variance of rounding to whole counts."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +54,11 @@ class Dark:
 def usual_counts_s(detector: Detector, temperature_c: float) -> float:
     """Of the mean pixel."""
     return dark_current_e_s(detector, temperature_c) * detector.counts_per_e * _mean_over_median(detector)
+
+
+def noise_variance(detector: Detector, level_counts: Any, averages: Any) -> Any:
+    """Of a pixel that reads this far above its offset."""
+    return (detector.read_noise_counts**2 + level_counts * detector.counts_per_e) / averages + ROUNDING
 
 
 def fit_dark(role: str, dark: Dark, detector: Detector, drift_k: float) -> list[Parameter]:
@@ -97,8 +105,8 @@ def _mean_over_median(detector: Detector) -> float:
 
 def _variance(group: list[Reading], dark: Dark, detector: Detector) -> float:
     """Of one pixel's mean over these darks, from the noise alone."""
-    shot = max(float(dark.counts_s.mean()), 0) * group[0].integration_s * detector.counts_per_e
-    return sum((detector.read_noise_counts**2 + shot) / each.averages + 1 / 12 for each in group) / len(group) ** 2
+    level_counts = max(float(dark.counts_s.mean()), 0) * group[0].integration_s
+    return sum(noise_variance(detector, level_counts, each.averages) for each in group) / len(group) ** 2
 
 
 def _level_sigma(group: list[Reading], dark: Dark, detector: Detector) -> float:

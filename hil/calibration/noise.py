@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial.legendre import legvander
 
-from hil.calibration.dark import Dark
+from hil.calibration.dark import ROUNDING, Dark
 from hil.calibration.observed import Reading, Sensor
 from hil.calibration.parameter import WIDEST, Fits, Parameter, counted, estimated
 from instruments.readings import Floats
@@ -16,8 +16,6 @@ from scenarios.referencing import MIN_PIXELS
 from scenarios.scoring import Plot, Series
 from twin.physics.detector import Detector
 
-ROUNDING = 1 / 12
-"""The variance of rounding to whole counts."""
 MOST_AVERAGES = 30
 """More leave a dark too little noise to be seen through the rounding."""
 MOST_PAIRS, MOST_SCANS, LEAST_SCANS = 200, 400, 60

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from hil.calibration.dark import Dark
+from hil.calibration.dark import Dark, noise_variance
 from hil.calibration.observed import Sensor
 from hil.calibration.parameter import Parameter, estimated
 from instruments.readings import Floats, Ints
@@ -31,8 +31,8 @@ def fit_speckle(sensor: Sensor, dark: Dark, detector: Detector, grid_nm: Floats)
         light = np.array([dark.light_counts_s(each)[used] * each.integration_s for each in pair])
         if not (light > 0).all():
             continue
-        noise = (detector.read_noise_counts**2 + light * detector.counts_per_e) / [[each.averages] for each in pair]
-        floor = 2 * ((noise + 1 / 12) / light**2).sum(axis=0).mean()
+        noise = noise_variance(detector, light, [[each.averages] for each in pair])
+        floor = 2 * (noise / light**2).sum(axis=0).mean()
         change = np.log(light[0] / light[1])
         near, far = (np.mean((change[lag:] - change[:-lag]) ** 2) - floor for lag in (1, FAR_PIXELS))
         if far > LEAST_SPECKLE * floor:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.polynomial import Polynomial
 
-from hil.calibration.dark import Dark, fit_dark, usual_counts_s
+from hil.calibration.dark import Dark, fit_dark, noise_variance, usual_counts_s
 from hil.calibration.drift import fit_drift
 from hil.calibration.expected import Optics
 from hil.calibration.noise import fit_noise
@@ -20,7 +20,6 @@ from twin.devices.spectrometer import MOST_AXIS_POINTS, TEMPERATURE_PERIODS_S, S
 from twin.physics.detector import Detector, through
 from twin.physics.radiation import planck_photons
 
-"""Those of `VirtualLamp`."""
 FITTED = (
     "read_noise_counts full_well_e offset_counts dark_current_e_s pixel_dark_spread temperature_drift_k "
     "axis_error_nm fwhm_nm response"
@@ -77,12 +76,12 @@ def _temperature_drift(sensor: Sensor, dark: Dark, detector: Detector) -> Fits:
     levels = np.array([np.nanmean(dark.above_offset(each)) for each in dark.long])
     mean = float(levels.mean()) if dark.long and (levels > 0).all() else math.nan
     kelvin = detector.dark_doubling_k / math.log(2)
-    variance = (detector.read_noise_counts**2 + mean * detector.counts_per_e) / (dark.long or dark.short)[0].averages
+    variance = noise_variance(detector, mean, (dark.long or dark.short)[0].averages)
     return fit_drift(
         f"{sensor.role}.temperature_drift_k",
         [each.time_s for each in dark.long],
         kelvin * np.log(levels / mean),
-        kelvin * math.sqrt((variance + 1 / 12) / detector.pixel_count) / mean,
+        kelvin * math.sqrt(variance / detector.pixel_count) / mean,
         TEMPERATURE_PERIODS_S,
         "long darks",
         "K",
