@@ -10,13 +10,14 @@ from typing import cast, get_args
 
 import orjson
 
-from instruments.errors import InputError, InvalidValue, RecorderError, known_name
+from instruments.errors import InputError, RecorderError, blaming, known_name
 from instruments.files.cells import to_cell
 from instruments.files.headings import axis_meaning, axis_unit, names_an_axis
 from instruments.files.joining import joined
 from instruments.files.measured import Meaning, Measured, Quantity, scaled
 from instruments.files.spectra import read_spectra
-from instruments.files.wide_table import QUANTITY_COLUMN, UNIT_COLUMN, axis_points
+from instruments.files.wide_header import axis_points
+from instruments.files.wide_table import QUANTITY_COLUMN, UNIT_COLUMN
 
 
 def convert(*files: str | Path, out: str | Path, unit: str | None = None, quantity: str | None = None) -> Path:
@@ -46,10 +47,8 @@ def convert(*files: str | Path, out: str | Path, unit: str | None = None, quanti
 
 def _said(unit: str, quantity: str) -> Meaning:
     axis = axis_meaning(unit, "--unit") if names_an_axis(unit) else axis_unit(unit, "--unit")
-    try:
+    with blaming("--quantity"):
         name = quantity and known_name(quantity, [each for each in get_args(Quantity) if each], "quantity")
-    except InvalidValue as error:
-        raise InputError(f"--quantity: {error}") from error
     return axis.of(Meaning("", cast(Quantity, name)))
 
 
@@ -67,7 +66,7 @@ def _named_apart(parts: Sequence[Measured]) -> list[Measured]:
     for part in parts:
         if names[name := part.path.name] > 1:
             ids = [str(part.path) + each.removeprefix(name) if each.startswith(name) else each for each in part.ids]
-            part = replace(part, ids=ids, labels=part.labels | {"id": ids})
+            part = part.with_ids(ids)
         apart.append(part)
     return apart
 

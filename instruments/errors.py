@@ -1,6 +1,7 @@
 """The ways in which a run goes wrong through no fault of the code."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 Place = tuple[str | int, ...]
@@ -40,6 +41,15 @@ class InvalidValue(ValueError):
     def __init__(self, cause: str, *place: str | int) -> None:
         super().__init__(cause)
         self.place: Place = place
+
+
+@contextmanager
+def blaming(where: str = "") -> Iterator[None]:
+    """Makes an InvalidValue bad input, at an option or a place in a file."""
+    try:
+        yield
+    except InvalidValue as error:
+        raise InputError(f"{where}: {error}" if where else str(error)) from error
 
 
 def nearest_hint(name: str, valid: Iterable[str]) -> str:

@@ -12,7 +12,7 @@ from hil.bench.section import WORDS, Fill, require_a_workable_mix, require_no_cl
 from hil.bench.section import Section as Section
 from hil.station import Role, Station, find_station
 from instruments.binding import LinkAddress
-from instruments.errors import InputError, InvalidValue, known_name
+from instruments.errors import InputError, InvalidValue, blaming, known_name
 from instruments.files.document import Document
 from instruments.files.schema import PlainName, Schema
 from twin.emulators.faults import WIRE_FAULTS
@@ -74,10 +74,8 @@ def find_bench(choice: str | Path) -> Bench:
         return read_bench(Document(Path(choice)))
     if Path(choice).suffix:
         raise InputError(f"--bench {choice}: no such file")
-    try:
+    with blaming("--bench"):
         return Bench(known_name(choice, BENCHES, "bench"))
-    except InvalidValue as error:
-        raise InputError(f"--bench: {error}") from error
 
 
 def is_bench(document: Document) -> bool:

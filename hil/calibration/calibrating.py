@@ -17,10 +17,9 @@ from hil.calibration.page import page
 from hil.calibration.parameter import Fits, Parameter
 from hil.calibration.residence import fit_residence
 from hil.calibration.spectrometer import fit_spectrometer
-from instruments.errors import InputError, InvalidValue
+from hil.new_files import write_new
+from instruments.errors import InputError, InvalidValue, blaming
 from twin.devices.laser import LASER_PERIODS_S
-
-"""Those of `VirtualLaser`'s power."""
 
 
 @dataclass(frozen=True)
@@ -54,14 +53,13 @@ def calibrate(
             raise InputError(f"--out {path}: {each} exists, and a calibration is never overwritten")
 
     observed = _observed([Path(each) for each in sources], station, role, full_scale_counts)
-    try:
+    with blaming(str(sources[0])):
         fits, derived = _fitted(observed, None if materials is None else Path(materials))
         world = _validated(observed.station, fits.parameters)
-    except InvalidValue as error:
-        raise InputError(f"{sources[0]}: {error}") from error
     parameters = {each.key: each for each in fits.parameters + derived}
     text = text_of(observed.station, f"{observed.source} ({observed.data_source})", fits.parameters)
-    _write({path: text, page_path: page(observed, path.name, list(parameters.values()), fits.figures)})
+    html = page(observed, path.name, list(parameters.values()), fits.figures)
+    write_new({path: text.encode(), page_path: html.encode()})
     return Calibrated(path, page_path, observed.station, observed.source, observed.data_source, parameters, world)
 
 
@@ -114,18 +112,3 @@ def _validated(station: str, parameters: list[Parameter]) -> dict[str, dict[str,
             parameters[index] = Parameter(key, why_not=why_not)
         else:
             return world
-
-
-def _write(texts: dict[Path, str]) -> None:
-    """Both files or neither."""
-    made: list[Path] = []
-    try:
-        for path, text in texts.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("x", encoding="utf-8") as file:
-                made.append(path)
-                file.write(text)
-    except OSError as error:
-        for each in made:
-            each.unlink()
-        raise InputError(f"{path}: cannot write it: {error.strerror}") from error

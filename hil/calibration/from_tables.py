@@ -8,7 +8,7 @@ import numpy as np
 
 from hil.calibration.file import WORLDS
 from hil.calibration.observed import Kind, Observed, Reading, Sensor
-from instruments.errors import InputError, InvalidValue, known_name
+from instruments.errors import InputError, blaming, known_name
 from instruments.files.delimited import number
 from instruments.files.spectra import Measured, read_spectra
 from instruments.readings import SpectrometerInfo
@@ -22,11 +22,9 @@ LEAST_PEAK_COUNTS = 20
 
 
 def observe_tables(paths: Sequence[Path], station: str | None, role: str | None, full_scale_counts: int) -> Observed:
-    try:
+    with blaming():
         station = known_name(station or "granulate", WORLDS, "station")
         role = known_name(role or "nir", WORLDS[station].DETECTORS, f"spectrometer of the {station} station")
-    except InvalidValue as error:
-        raise InputError(str(error)) from error
     tables, sessions = [read_spectra(path) for path in paths], dict[str, int]()
     for table in tables:
         _require_counts(table, tables[0], full_scale_counts)

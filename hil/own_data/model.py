@@ -1,7 +1,6 @@
 """A model from `hil train`: how measurements become rows, and the committee that answers for them."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -83,27 +82,6 @@ def searched(
 ) -> Search:
     estimator = SearchClassifier if targets.dtype.kind == "U" else SearchRegressor
     return estimator(stretches, seed, lambda fraction: progress("cross-validating", fraction)).fit(rows, targets, group)
-
-
-def require_new(*paths: Path) -> None:
-    for path in paths:
-        if path.exists() or not path.parent.is_dir():
-            cause = "it exists, and is never overwritten" if path.exists() else "no such folder"
-            raise InputError(f"--out {path}: {cause}")
-
-
-def write_new(contents: dict[Path, bytes]) -> None:
-    """All or none."""
-    begun = []
-    try:
-        for path, content in contents.items():
-            with path.open("xb") as file:
-                begun.append(path)
-                file.write(content)
-    except OSError as error:
-        for each in begun:
-            each.unlink()
-        raise InputError(f"--out {path}: {error.strerror}") from error
 
 
 def _is_percent(values: Floats) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from algorithms.cache import cached, digest, file_sha256
 from algorithms.conveyor import pretrained, resnet
-from instruments.errors import InputError, InvalidValue
+from instruments.errors import InputError, blaming
 from instruments.files.pictures import read_picture
 from instruments.readings import Floats
 from scenarios.conveyor.backbone import load_backbone
@@ -17,10 +17,8 @@ from scenarios.procedure import Progress
 
 class Viewer:
     def __init__(self, backbone: str | Path | None, taught_sha256: str | None = None) -> None:
-        try:
+        with blaming("--backbone"):
             self.source = backbone_source(str(backbone or HUB_BACKBONE))
-        except InvalidValue as error:
-            raise InputError(f"--backbone: {error}") from error
         self.network, self.sha256 = load_backbone(self.source, taught_sha256)
 
     def features(self, paths: Sequence[Path], progress: Progress) -> Floats:

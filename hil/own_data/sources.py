@@ -8,10 +8,11 @@ from typing import Literal
 import numpy as np
 
 from algorithms.dma.traces import usable
-from instruments.errors import InputError, InvalidValue, known_name
+from instruments.errors import InputError, blaming, known_name
 from instruments.files.dma_export import read_sweep
+from instruments.files.file_table import FILE_COLUMN, lists_files, read_file_table
 from instruments.files.measured import NoSpectra, Quantity
-from instruments.files.pictures import FILE_COLUMN, SUFFIXES, lists_files, read_file_table
+from instruments.files.pictures import SUFFIXES
 from instruments.files.spectra import read_spectra
 from instruments.readings import Floats, Ints, Sweep
 
@@ -40,10 +41,8 @@ class Source:
 
     def column(self, typed: str, option: str) -> list[str]:
         """With one spelling for cells that differ only in letter case."""
-        try:
+        with blaming(f"{self.path}: {option}"):
             cells = self.labels[known_name(typed, self.labels, "column")]
-        except InvalidValue as error:
-            raise InputError(f"{self.path}: {option}: {error}") from error
         spellings = {cell.casefold(): cell for cell in sorted(set(cells), reverse=True)}
         return [spellings[cell.casefold()] for cell in cells]
 
@@ -64,8 +63,7 @@ def read_source(path: Path, expected: Sort | None = None, quantity: Quantity = "
         return Source(path, "photographs", [str(path)], {}, [1], photographs=[path])
     if lists_files(path):
         table = read_file_table(path)
-        files, ids = table.files(), table.columns.get("id", table.columns[FILE_COLUMN])
-        listed = Source(path, "photographs", ids, table.columns, table.lines)
+        files, listed = table.files(), Source(path, "photographs", table.ids, table.columns, table.lines)
         if files[0].suffix.casefold() in SUFFIXES:
             return replace(listed, photographs=files)
         if expected == "sweeps" or _is_sweep(files[0]):

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from hil.caching import require_cache
+from hil.new_files import require_new, write_new
 from hil.own_data.assessment import SuspectLabel, assess
 from hil.own_data.axes import spans
 from hil.own_data.figures import figures
 from hil.own_data.lessons import read_lesson
-from hil.own_data.model import OwnModel, require_new, searched, write_new
+from hil.own_data.model import OwnModel, searched
 from hil.own_data.targets import Task
 from hil.reports.page import rendered
 from instruments.errors import InputError

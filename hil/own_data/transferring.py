@@ -9,8 +9,9 @@ from algorithms.cache import digest
 from algorithms.own.search import folds
 from algorithms.own.transfer import FOLDS, LEAST_STANDARDS, for_both
 from hil.caching import require_cache
+from hil.new_files import require_new, write_new
 from hil.own_data.axes import spans
-from hil.own_data.model import OwnModel, require_new, searched, write_new
+from hil.own_data.model import OwnModel, searched
 from hil.own_data.predicting import read_like
 from hil.own_data.replicates import strata_of
 from instruments.errors import InputError

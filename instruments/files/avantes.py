@@ -5,7 +5,7 @@ import re
 from instruments.errors import InputError
 from instruments.files.columns import Columns
 from instruments.files.headings import axis_meaning, one_meaning, plain, value_meaning
-from instruments.files.measured import Acquisition, Meaning, Measured, measured
+from instruments.files.measured import Acquisition, Meaning, Measured
 from instruments.readings import Floats
 
 MARK = re.compile(r"(?im)^\W*(data measured with spectrometer|nrofaverages-->|wave +;)")
@@ -31,27 +31,21 @@ def _one(columns: Columns) -> Measured:
     axis = axis_meaning(f"{names[0]} {units[0]}", columns.where)
     meaning = axis.of(value_meaning(f"{names[result]} {units[result]}"))
     counts = columns.numbers[sample] if sample else None
-    acquisition = _acquisition(columns, counts)
-    return measured(
-        columns.path, columns.line, columns.numbers[0], columns.numbers[[result]], meaning, None, acquisition
-    )
+    return columns.measured(columns.numbers[0], columns.numbers[[result]], meaning, _acquisition(columns, counts))
 
 
 def _several(columns: Columns) -> Measured:
     axis = axis_meaning(columns.headings(r"(?!.*-->).")[0], columns.where)
     modes = next((row[1 : len(columns.numbers)] for row in columns.above if plain(row[0]).startswith("mode")), [])
     values = one_meaning(map(value_meaning, modes), columns.where, "export each mode apart") if modes else Meaning()
-    acquisition = _acquisition(columns, None)
-    return measured(
-        columns.path, columns.line, columns.numbers[0], columns.numbers[1:], axis.of(values), None, acquisition
-    )
+    return columns.measured(columns.numbers[0], columns.numbers[1:], axis.of(values), _acquisition(columns, None))
 
 
 def _acquisition(columns: Columns, counts: Floats | None) -> Acquisition:
     time_ms = columns.number(r"integration time(?: \[ms\])?|int\.time\[ms\]")
     return Acquisition(
-        re.split(r"[,;\t]", columns.setting(r"data measured with spectrometer \[?name\]?"))[0],
+        columns.cell(r"data measured with spectrometer \[?name\]?"),
         time_ms and time_ms / 1000,
-        round(columns.number(r"averaging nr\. \[scans\]|average|nrofaverages") or 0) or None,
+        columns.count(r"averaging nr\. \[scans\]|average|nrofaverages"),
         counts,
     )

@@ -10,6 +10,7 @@ from instruments.files.columns import Columns
 from instruments.files.headings import axis_meaning, known_unit, names_an_axis, one_meaning, plain, value_meaning
 from instruments.files.joining import joined
 from instruments.files.measured import Meaning, Measured, Quantity, measured, named_after
+from instruments.files.wide_table import QUANTITY_COLUMN, UNIT_COLUMN
 
 _COUNTER = re.compile(r"pixels?(no|number)?|index|no\.?|point|row|unnamed:0")
 _AID = re.compile(r"(dark|ref(erence)?|white|background|sample|raw)(signal|spectrum)?([\[(].*)?")
@@ -39,9 +40,11 @@ def read_column_table(columns: Columns, wanted: Quantity = "") -> Measured:
     values = one_meaning([meanings[i] for i in taken], columns.where, "delete a column, or convert with --quantity")
 
     labels = _labels(columns, rows, names, taken)
-    stated = labels.pop("axis_unit", [""])[0]
-    if (said := value_meaning(labels.get("quantity", [""])[0])).quantity:
-        values = one_meaning(map(value_meaning, labels.pop("quantity")), columns.where, "keep each in its own table")
+    stated = labels.pop(UNIT_COLUMN, [""])[0]
+    if (said := value_meaning(labels.get(QUANTITY_COLUMN, [""])[0])).quantity:
+        values = one_meaning(
+            map(value_meaning, labels.pop(QUANTITY_COLUMN)), columns.where, "keep each in its own table"
+        )
     parts, values = [], values if values.quantity else said
     for axis, after in zip(axes, [*axes[1:], len(headings)], strict=True):
         if own := [

@@ -10,7 +10,7 @@ import numpy as np
 from instruments.errors import InputError
 from instruments.files.delimited import BLANKS
 from instruments.files.headings import names_an_axis
-from instruments.files.measured import MIN_POINTS, NoSpectra
+from instruments.files.measured import MIN_POINTS, Acquisition, Meaning, Measured, NoSpectra, measured
 from instruments.files.numbers import is_cut_short, is_number, parse_rows
 from instruments.readings import Floats
 
@@ -39,6 +39,13 @@ class Columns:
         match = re.search(rf"(?im)^[ \"]*(?:{name})\"?(?:-->|:|(?=[,;\t]))[,;\t\" ]*([^\n]*)", self.preamble)
         return match[1].strip() if match else ""
 
+    def cell(self, name: str) -> str:
+        """A setting without whatever stands beside it."""
+        return re.split(r"[,;\t\"]", self.setting(name))[0]
+
+    def count(self, name: str) -> int | None:
+        return round(self.number(name) or 0) or None
+
     def number(self, name: str) -> float | None:
         """A setting that is a positive number."""
         mark = "[.]" if self.preamble.count(",") > self.preamble.count(":") + self.preamble.count(";") else "[.,]"
@@ -52,6 +59,9 @@ class Columns:
             raise InputError(f"{self.where}: there are no headings above the numbers")
         self.require_width(row)
         return (row + [""] * len(self.numbers))[: len(self.numbers)]
+
+    def measured(self, axis: Floats, values: Floats, meaning: Meaning, acquisition: Acquisition) -> Measured:
+        return measured(self.path, self.line, axis, values, meaning, None, acquisition)
 
     def require_width(self, headings: list[str]) -> None:
         named = max(i + 1 for i, cell in enumerate(headings) if cell)

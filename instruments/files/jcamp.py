@@ -33,6 +33,12 @@ class _Block:
     def where(self) -> str:
         return f"{self.path}:{self.line}"
 
+    def data(self) -> Iterator[tuple[str, str]]:
+        """Each row's place, and its text with decimal points."""
+        has_commas = any("," in self.labels.get(label, "") for label in ("FIRSTX", "LASTX", "FIRSTY"))
+        for line, row in self.rows:
+            yield f"{self.path}:{line}", re.sub(r"(?<=\d),(?=\d)", ".", row) if has_commas else row
+
     def number(self, label: str, default: float | None = None) -> float:
         typed = self.labels.get(label, "").replace(",", ".")
         if not typed and default is not None:
@@ -49,15 +55,15 @@ def read_jcamp(path: Path, text: str) -> Measured:
     if sum(abs(block.number("NPOINTS", 0)) for block in spectra) > MAX_POINTS:
         raise InputError(f"{path}: it has more points than the limit of {MAX_POINTS:,}")
     parts = [_spectrum(block) for block in spectra]
-    labels = {"id": named_after(path, len(parts))}
+    ids = named_after(path, len(parts))
     titles = [block.labels.get("TITLE", "").upper() for block in spectra]
     # SpectraSuite saves the raw sample, dark and reference, and gives each the unit of the result that it leaves out.
     if len(titles) == 3 and "DARK SPECTRUM" in titles[1] and "REFERENCE SPECTRUM" in titles[2]:
         whole = joined([replace(part, quantity="counts", is_percent=False) for part in parts])
         time_s, averages = spectra[0].number(".ACQUISITIONTIME", 0) / 1000, round(spectra[0].number(".AVERAGES", 0))
         whole = replace(whole, acquisition=Acquisition("", time_s or None, averages or None, whole.values[0]))
-        return replace(whole, ids=labels["id"], labels=labels | {"block": ["sample", "dark", "reference"]})
-    return replace(joined(parts), ids=labels["id"], labels=labels)
+        return replace(whole, labels=whole.labels | {"block": ["sample", "dark", "reference"]}).with_ids(ids)
+    return joined(parts).with_ids(ids)
 
 
 def _blocks(path: Path, text: str) -> Iterator[_Block]:
@@ -107,12 +113,11 @@ def _meaning(block: _Block) -> Meaning:
 
 def _pairs(block: _Block) -> tuple[Floats, Floats]:
     numbers = []
-    has_commas = any("," in block.labels.get(label, "") for label in ("FIRSTX", "LASTX", "FIRSTY"))
-    for line, row in block.rows:
-        cells = _PLAIN.findall(re.sub(r"(?<=\d),(?=\d)", ".", row) if has_commas else row)
+    for where, row in block.data():
+        cells = _PLAIN.findall(row)
         if len(cells) % 2:
-            raise InputError(f"{block.path}:{line}: this line does not hold whole pairs of numbers")
-        numbers += [_plain_number(cell, f"{block.path}:{line}") for cell in cells]
+            raise InputError(f"{where}: this line does not hold whole pairs of numbers")
+        numbers += [_plain_number(cell, where) for cell in cells]
     return np.array(numbers[::2]), np.array(numbers[1::2])
 
 
@@ -120,10 +125,8 @@ def _ordinates(block: _Block, stated: int) -> Floats:
     # E is a digit in the compressed forms and an exponent in the plain one.
     is_compressed = any(re.search(r"[@%A-DF-Za-df-s]", row) for _, row in block.rows)
     is_compressed |= not any(re.search(r"[\s,+-]", row) for _, row in block.rows)
-    has_commas = any("," in block.labels.get(label, "") for label in ("FIRSTX", "LASTX", "FIRSTY"))
     values, is_checked = list[float](), False
-    for line, row in block.rows:
-        where, row = f"{block.path}:{line}", re.sub(r"(?<=\d),(?=\d)", ".", row) if has_commas else row
+    for where, row in block.data():
         tokens = (_COMPRESSED if is_compressed else _PLAIN).findall(row)[1:]
         own, ends_in_difference = _expanded(tokens, stated + 1 - len(values), where)
         # After a difference, the next line begins by repeating the last value.

@@ -1,41 +1,28 @@
-"""A table whose column `file` lists instrument files, relative to itself."""
+"""The spectra of the instrument files that a table lists."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
 from instruments.errors import InputError
-from instruments.files.cells import from_cell
-from instruments.files.delimited import Header, find_header, rows_below
+from instruments.files.delimited import Header
+from instruments.files.file_table import FileTable
 from instruments.files.joining import joined
-from instruments.files.measured import Measured
+from instruments.files.measured import Measured, numbered
 
-FILE_COLUMN = "file"
 MAX_FILES = 100_000
-
-
-def list_header(path: Path, head: str) -> Header | None:
-    return find_header(path, head, lambda filled: FILE_COLUMN in map(str.casefold, filled))
 
 
 def read_listed(path: Path, text: str, header: Header, read: Callable[[Path], Measured]) -> Measured:
     """Each spectrum has the labels and the line of its row."""
-    named = header.named(path)
-    rows = list(rows_below(path, text, header, max(named) + 1))
-    if len(rows) > MAX_FILES:
-        raise InputError(f"{path}: it lists more files than the limit of {MAX_FILES:,}")
-    parts = []
-    for line, cells in rows:
-        row = {name: from_cell(cells[index]) for index, name in named.items()}
-        if not row[FILE_COLUMN] or "\0" in row[FILE_COLUMN]:
-            raise InputError(f"{path}:{line}: the file is not named")
+    table, parts = FileTable.below(path, text, header, MAX_FILES), []
+    for row, (line, own, file) in enumerate(zip(table.lines, table.ids, table.files(), strict=True)):
         try:
-            part = sample_only(read(path.parent / row[FILE_COLUMN].replace("\\", "/")))
+            part = sample_only(read(file))
         except InputError as error:
             raise InputError(f"{path}:{line}: {error}") from error
-        count, own = len(part.ids), row.pop("id", "") or row[FILE_COLUMN]
-        ids = [own] if count == 1 else [f"{own}#{number}" for number in range(1, count + 1)]
-        labels = part.labels | {name: [cell] * count for name, cell in row.items()} | {"id": ids}
+        ids = numbered(own, count := len(part.ids))
+        labels = part.labels | {name: [cells[row]] * count for name, cells in table.columns.items()} | {"id": ids}
         parts.append(replace(part, ids=ids, labels=labels, lines=[line] * count))
     return replace(joined(parts), path=path)
 

@@ -65,9 +65,16 @@ class Measured:
     """The file says so. Otherwise it may hold either per cent or fractions."""
     acquisition: Acquisition = Acquisition()
 
+    def with_ids(self, ids: list[str]) -> "Measured":
+        return replace(self, ids=ids, labels=self.labels | {"id": ids})
+
+
+def numbered(name: str, count: int) -> list[str]:
+    return [name] if count == 1 else [f"{name}#{number}" for number in range(1, count + 1)]
+
 
 def named_after(path: Path, count: int) -> list[str]:
-    return [path.name] if count == 1 else [f"{path.name}#{number}" for number in range(1, count + 1)]
+    return numbered(path.name, count)
 
 
 def scaled(axis: Floats, factor: float) -> Floats:

@@ -5,7 +5,7 @@ import re
 from instruments.errors import InputError
 from instruments.files.columns import Columns
 from instruments.files.headings import axis_meaning, plain, value_meaning
-from instruments.files.measured import Acquisition, Meaning, Measured, measured
+from instruments.files.measured import Acquisition, Meaning, Measured
 
 MARK = re.compile(r"(?im)^\W*(scan config (name|information)|wavelength.{0,60}reference signal \(unitless\))")
 
@@ -23,7 +23,5 @@ def read_nirscan(columns: Columns) -> Measured:
     if not result:
         raise InputError(f"{columns.where}: there is no column of absorbance, reflectance or the sample's signal")
     meaning = axis_meaning(headings[0], columns.where).of(meanings[result])
-    acquisition = Acquisition(re.split(r"[,;\t\"]", columns.setting("serial number"))[0])
-    return measured(
-        columns.path, columns.line, columns.numbers[0], columns.numbers[[result]], meaning, None, acquisition
-    )
+    acquisition = Acquisition(columns.cell("serial number"))
+    return columns.measured(columns.numbers[0], columns.numbers[[result]], meaning, acquisition)

@@ -5,7 +5,7 @@ import re
 from instruments.errors import InputError
 from instruments.files.columns import Columns
 from instruments.files.headings import axis_meaning, axis_unit, names_an_axis, plain
-from instruments.files.measured import Acquisition, Meaning, Measured, measured
+from instruments.files.measured import Acquisition, Meaning, Measured
 
 MARK = re.compile(r"(?m)^\W{0,2}>>>>>.*<<<<<|\A\W*(OOIBase32|SpectraSuite|Jaz) .*File")
 SECONDS = {"sec|s": 1, "msec|ms": 1e-3, "usec|µsec|us": 1e-6}
@@ -30,13 +30,13 @@ def read_ocean(columns: Columns) -> Measured:
         if (time := columns.number(rf"[^:\n]*int[eé]gra[^:\n]*\((?:{unit})\)"))
     ]
     acquisition = Acquisition(
-        re.split(r"[,;\t]", columns.setting(r"e?spe[ck]tr[oó]m\w+(?: serial number)?"))[0],
+        columns.cell(r"e?spe[ck]tr[oó]m\w+(?: serial number)?"),
         times_s[0] if times_s else None,
-        round(columns.number(r"spectra averaged|scans to average|promedio[^:\n]*") or 0) or None,
+        columns.count(r"spectra averaged|scans to average|promedio[^:\n]*"),
         counts,
         columns.setting("reference spectrum present").casefold().startswith("yes"),
     )
-    return measured(columns.path, columns.line, columns.numbers[0], columns.numbers[rows], meaning, None, acquisition)
+    return columns.measured(columns.numbers[0], columns.numbers[rows], meaning, acquisition)
 
 
 def ocean_axis(preamble: str, where: str) -> Meaning:

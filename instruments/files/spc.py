@@ -1,7 +1,6 @@
 """Galactic (Thermo) SPC: the new format in either byte order, and the old one."""
 
 import struct
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -90,8 +89,7 @@ def read_spc(path: Path, data: bytes) -> Measured:
         else:
             spectra.append(_values(cursor, flags, own_exponent, points, what))
     if has_own_axes:
-        ids = named_after(path, len(parts))
-        return replace(joined(parts), ids=ids, labels={"id": ids})
+        return joined(parts).with_ids(named_after(path, len(parts)))
     axis = np.linspace(first, last, points) if axis is None else _as_typed(axis)
     return measured(path, 1, axis, np.array(spectra), meaning)
 

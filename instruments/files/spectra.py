@@ -7,19 +7,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TextIO
 
-import numpy as np
-
 from instruments.errors import InputError
 from instruments.files import avantes, jcamp, nirscan, ocean, spc, wasatch, wide_table, workbook
 from instruments.files.column_table import read_column_table
 from instruments.files.columns import Columns, read_columns
-from instruments.files.delimited import HEAD_CHARACTERS, Header
-from instruments.files.headings import names_an_axis
+from instruments.files.delimited import HEAD_CHARACTERS
+from instruments.files.file_table import list_header
 from instruments.files.joining import joined
-from instruments.files.listed import list_header, read_listed
+from instruments.files.listed import read_listed
 from instruments.files.measured import Measured, NoSpectra, Quantity, Unit, named_after
-from instruments.files.numbers import is_number
 from instruments.files.text import open_text, reading
+from instruments.files.wide_header import runs_downwards, wide_header
 
 __all__ = ["Measured", "Quantity", "Unit", "read_spectra"]
 
@@ -77,7 +75,7 @@ def _from_workbook(path: Path, is_zip: bool, quantity: Quantity, may_list: bool)
     )
     own = named_after(path, len(whole.ids))
     ids = [new if old.startswith(path.name) else old for old, new in zip(whole.ids, own, strict=True)]
-    return replace(whole, ids=ids, labels=whole.labels | {"id": ids})
+    return whole.with_ids(ids)
 
 
 def _from_text(path: Path, text: TextIO, quantity: Quantity, may_list: bool) -> Measured:
@@ -93,13 +91,13 @@ def _from_text(path: Path, text: TextIO, quantity: Quantity, may_list: bool) -> 
     if wasatch.BY_ROWS.match(preamble):
         return wasatch.read_wasatch_rows(path, whole())
     read_vendor = next((read for mark, read in VENDORS.items() if mark.search(preamble)), None)
-    header = wide_table.wide_header(path, head) if read_vendor in (None, ocean.read_ocean) else None
+    header = wide_header(path, head) if read_vendor in (None, ocean.read_ocean) else None
     listing = None if read_vendor or _is_mostly_numbers(head) else list_header(path, head)
     if listing and (not header or (listing.line < header.line and len(listing.named(path)) > len(header.cells) / 2)):
         if not may_list:
             raise InputError(f"{path}:{listing.line}: this is a list of files, and not a spectrum")
         return read_listed(path, whole(), listing, lambda each: read_spectra(each, quantity, may_list=False))
-    if header and not _runs_downwards(head, header):
+    if header and not runs_downwards(head, header):
         table = wide_table.read_below(path, text, header)
         if read_vendor:  # OceanView's time series
             meaning = ocean.ocean_axis(preamble, str(path))
@@ -113,29 +111,3 @@ def _is_mostly_numbers(head: str) -> bool:
     """Whether 'File' only stood among the settings above a spectrum: a list has a file's name in every row."""
     lines = [line for line in head[:PREAMBLE_CHARACTERS].split("\n") if re.search(r"\w", line)]
     return 2 * sum(not re.search("(?i)[a-df-z]", line) for line in lines) > len(lines)
-
-
-def _runs_downwards(head: str, header: Header) -> bool:
-    """Whether the axis is the first column, and the row that looks like one holds ids, a label or values."""
-    lines = head.split("\n")
-    points = wide_table.axis_points(header.cells)
-    column = next(i for i, cell in enumerate(header.cells) if cell.strip() or i + 1 in points)
-    firsts = [line.split(header.separator, column + 1)[column:][:1] for line in lines[header.line : -1][:200]]
-    cells = [cell[0].strip(' "') for cell in firsts if cell and cell[0].strip(' "')]
-    corner = header.cells[column].strip()
-    if is_number(corner):
-        return not wide_table.is_bare_axis([point.number for point in points.values()])
-    try:
-        down = np.array([cell.replace(",", ".") for cell in cells if is_number(cell)], dtype=float).clip(-1e99, 1e99)
-    except ValueError:
-        return False
-    if len(down) < 3 or len(down) < len(cells) / 2 or len(set(np.sign(np.diff(down)))) > 1:
-        return False
-    if names_an_axis(corner):
-        return True
-    across = [point.number for point in points.values()]
-    is_numbering = across[0] in ("0", "1") and across[-1] == str(len(across) - 1 + int(across[0]))
-    has_ids_above = any(
-        line.casefold().lstrip('"').startswith("id" + header.separator) for line in lines[: header.line - 1]
-    )
-    return has_ids_above or (is_numbering and abs(down[0]) > 1 and len(across) == len(header.cells) - 1)

@@ -1,7 +1,6 @@
 """ENLIGHTEN's CSV, by column or by row, of one measurement or of several."""
 
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -26,7 +25,7 @@ def read_wasatch(columns: Columns) -> Measured:
     names = list(map(plain, columns.headings("pixel$|wave|processed")))
     if names.count("wavelength") > 1 or names.count("wavenumber") > 1:
         raise InputError(f"{columns.where}: it holds several spectrometers; export each one's measurements apart")
-    technique = value_meaning(re.split(r"[,;\t\"]", columns.setting("technique"))[0])
+    technique = value_meaning(columns.cell("technique"))
     is_referenced = bool(re.search("refl|trans|absorb", columns.setting("technique"), re.IGNORECASE))
     filled = {name for name, column in zip(names, columns.numbers, strict=True) if np.nan_to_num(column).any()}
     # Its wavenumbers are shifts from the laser's line.
@@ -42,15 +41,15 @@ def read_wasatch(columns: Columns) -> Measured:
     _require_all_pixels(columns, is_interpolated=bool(np.ptp(np.diff(np.nan_to_num(points) / 4)) < 1e-6))
     time_ms = columns.number("integration time")
     acquisition = Acquisition(
-        re.split(r"[,;\t\"]", columns.setting("serial number"))[0],
+        columns.cell("serial number"),
         time_ms and time_ms / 1000,
-        round(columns.number("scan averaging") or 0) or None,
+        columns.count("scan averaging"),
         columns.numbers[names.index("raw")] if "raw" in filled and names.count("raw") == 1 else None,
         is_referenced,
     )
     values = columns.numbers[[index for index, name in enumerate(names) if name == result]]
     meaning = meaning.of(Meaning("", "counts") if result == "raw" else technique)
-    return measured(columns.path, columns.line, points, values, meaning, None, acquisition)
+    return columns.measured(points, values, meaning, acquisition)
 
 
 def read_wasatch_rows(path: Path, text: str) -> Measured:
@@ -65,8 +64,7 @@ def read_wasatch_rows(path: Path, text: str) -> Measured:
             parts.append(_row(path, line, [cells[names.index(name)] for name in ROW_SETTINGS] + cells[first:]))
     if not parts:
         raise InputError(f"{path}:{header.line}: there is no row with a processed spectrum")
-    ids = named_after(path, len(parts))
-    return replace(joined(parts), ids=ids, labels={"id": ids})
+    return joined(parts).with_ids(named_after(path, len(parts)))
 
 
 def _row(path: Path, line: int, cells: list[str]) -> Measured:
