@@ -8,7 +8,8 @@ from datetime import datetime, time
 from pathlib import Path
 
 from instruments.errors import InputError, nearest_hint
-from instruments.files.delimited import BLANKS, Header, find_header, number, rows_below
+from instruments.files.delimited import Header, find_header, rows_below
+from instruments.files.numbers import BLANKS, number, parse_column
 from instruments.files.text import read_text
 
 MAX_MEGABYTES = 20
@@ -49,11 +50,15 @@ class LabTable:
 
     def rows(self, materials: Collection[str]) -> list[LabRow]:
         columns, rows = self._columns(materials), []
-        for line, cells in rows_below(self.path, self._text, self._header, 1):
-            where, cells = f"{self.path}:{line}", cells + [""] * len(self._header.cells)
+        below = {
+            f"{self.path}:{line}": cells + [""] * len(self._header.cells)
+            for line, cells in rows_below(self.path, self._text, self._header, 1)
+        }
+        times_s = parse_column([self._first(cells, SECONDS) for cells in below.values()], list(below).__getitem__)
+        for (where, cells), time_s in zip(below.items(), times_s.tolist(), strict=True):
             shares_pct = {name: _share_pct(cells[index], f"{where}: {name}") for index, name in columns.items()}
-            sample, seconds, clock = (self._first(cells, names) for names in (SAMPLE, SECONDS, CLOCK))
-            taken = number(seconds, where) if seconds else _moment(clock, where) if clock else None
+            sample, clock = self._first(cells, SAMPLE), self._first(cells, CLOCK)
+            taken = time_s if not math.isnan(time_s) else _moment(clock, where) if clock else None
             if known_pct := {name: pct for name, pct in shares_pct.items() if not math.isnan(pct)}:
                 rows.append(LabRow(where, sample, taken, known_pct))
         return rows

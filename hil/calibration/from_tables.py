@@ -9,7 +9,7 @@ import numpy as np
 from hil.calibration.file import WORLDS
 from hil.calibration.observed import Kind, Observed, Reading, Sensor
 from instruments.errors import InputError, blaming, known_name
-from instruments.files.delimited import number
+from instruments.files.numbers import number
 from instruments.files.spectra import Measured, read_spectra
 from instruments.readings import SpectrometerInfo
 from scenarios.referencing import MIN_PIXELS

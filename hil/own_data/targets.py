@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from hil.own_data.sources import Source
 from instruments.errors import InputError
-from instruments.files.delimited import BLANKS, number
+from instruments.files.numbers import BLANKS, number, parse_column
 
 Task = Literal["classes", "numbers"]
 
@@ -26,7 +26,7 @@ def target_cells(source: Source, target: str) -> list[str]:
         # A class may well be called "none".
         return ["" if cell.casefold() in BLANKS - {"none"} else cell for cell in source.column(target, "--target")]
     columns = [source.column(name, "--target") for name in names]
-    shares = [[number(cell, source.place(row)) for row, cell in enumerate(cells)] for cells in columns]
+    shares = [parse_column(cells, source.place) for cells in columns]
     return [names[row.argmax()] if row.max() > 0 else "" for row in np.nan_to_num(shares).T]
 
 
@@ -45,13 +45,13 @@ def targets_of(source: Source, target: str, cells: list[str], task: Task) -> NDA
         if not 2 <= (count := len(set(cells))) <= MAX_CLASSES:
             raise InputError(f"{source.path}: '{target}' must hold 2 to {MAX_CLASSES} classes, and holds {count}")
         return np.array(cells)
-    if None in (numbers := list(map(_number, cells))):
-        row = numbers.index(None)
+    for row in (row for row, cell in enumerate(cells) if _number(cell) is None):
         cause = f"'{cells[row][:40]}' under '{target}' is not a number; empty the cell, or give --task classes"
         raise InputError(f"{source.place(row)}: {cause}")
+    numbers = parse_column([cell.removesuffix("%") for cell in cells], source.place)
     if len(set(numbers)) < 2:
         raise InputError(f"{source.path}: '{target}' is {cells[0]} in every row, so there is nothing to learn")
-    return np.array(numbers, float)
+    return numbers
 
 
 def _number(cell: str) -> float | None:

@@ -8,10 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from instruments.errors import InputError
-from instruments.files.delimited import BLANKS
 from instruments.files.headings import names_an_axis
 from instruments.files.measured import MIN_POINTS, Acquisition, Meaning, Measured, NoSpectra, measured
-from instruments.files.numbers import is_cut_short, is_number, parse_rows
+from instruments.files.numbers import BLANKS, is_cut_short, is_number, parse_rows
 from instruments.readings import Floats
 
 SEPARATORS = ("\t", ";", "|", ", ", ",", " ")

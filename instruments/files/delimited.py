@@ -2,7 +2,6 @@
 
 import csv
 import io
-import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
@@ -14,7 +13,6 @@ from instruments.errors import InputError
 MAX_ROWS_ABOVE_HEADER = 50
 HEAD_CHARACTERS = 2 * 10**6
 SEPARATORS = "\t;,|"
-BLANKS = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none", "-"})
 
 
 class Header(NamedTuple):
@@ -58,17 +56,6 @@ def rows_below(path: Path, text: str, header: Header, least_width: int) -> Itera
         yield line, cells
     if is_empty:
         raise InputError(f"{path}:{header.line}: there are no rows below the header")
-
-
-def number(cell: str, where: str) -> float:
-    """NaN for a blank."""
-    typed = cell.strip().replace(",", ".").replace("\N{MINUS SIGN}", "-")
-    if typed.casefold() in BLANKS:
-        return math.nan
-    try:
-        return float(typed[:-1]) / 100 if typed.endswith("%") else float(typed)
-    except ValueError:
-        raise InputError(f"{where}: '{cell[:40]}' is not a number") from None
 
 
 def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

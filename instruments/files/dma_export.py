@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from instruments.errors import InputError
-from instruments.files.delimited import Header, find_header, number, rows_below
+from instruments.files.delimited import Header, find_header, rows_below
+from instruments.files.numbers import parse_column
 from instruments.files.text import read_text
 from instruments.readings import Floats, Sweep
 
@@ -115,8 +116,8 @@ class _Table:
             wanted = "loss modulus, tan delta or phase" if quantity == "tan" else quantity
             raise InputError(f"{self._path}:{self._header.line}: there is no column of {wanted}")
         column = self._columns[quantity]
-        path, heading = str(self._path), self._header.cells[column].strip()
-        return np.array([number(cells[column], f"{path}:{line}: column {heading}") for line, cells in self._rows])
+        heading, cells = self._header.cells[column].strip(), [row[column] for _, row in self._rows]
+        return parse_column(cells, lambda row: f"{self._path}:{self._rows[row][0]}: column {heading}")
 
     def factor(self, quantity: str, by_unit: Mapping[str, float]) -> float:
         typed = self._units[self._columns[quantity]].strip(" []()")

@@ -1,19 +1,19 @@
-"""Many rows of numbers at once, however they are spelled."""
+"""Numbers, however they are spelled."""
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from instruments.errors import InputError
-from instruments.files.delimited import BLANKS
 from instruments.readings import Floats
 
 Where = Callable[[int, int], str]
 """Names the place of a row and a column."""
 
+BLANKS = frozenset({"", "nan", "na", "n/a", "#n/a", "null", "none", "-"})
 _SPREADSHEET_ERRORS = frozenset({"#div/0!", "#value!", "#num!", "#nv", "--", "\N{EM DASH}", "\N{EN DASH}"})
 _USUAL_BLANKS = ("", "NA", "N/A", "n/a", "#N/A", "null", "NULL", "None", "-")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*")
@@ -34,11 +34,7 @@ def is_number(cell: str) -> bool:
 def parse_rows(rows: list[str], where: Where) -> Floats:
     """Each row has the same number of cells, between tabs. What is blank or infinite becomes NaN."""
     text = "\n".join(rows)
-    marks = {mark for mark in ".," if mark in text}
-    decimal = {mark for mark in marks if _IS_DECIMAL[mark].search(text)} if "," in marks else marks
-    # 1,234 among numbers like 987 may be either. Where all have three decimals, nothing else is likely.
-    if marks == {","} and not decimal and not re.search(r"(?<![\d,])\d{3}(?![\d,])|,\d+,", text):
-        decimal = marks
+    marks, decimal = _marks(text)
     values = _quickly(text.replace(",", ".")) if len(marks) < 2 and decimal == marks else None
     if values is None:
         values = np.array(
@@ -51,12 +47,33 @@ def parse_rows(rows: list[str], where: Where) -> Floats:
     return values
 
 
+def parse_column(cells: Sequence[str], where: Callable[[int], str]) -> Floats:
+    """NaN for a blank. Whether 1,250 is above a thousand shows only beside the other numbers."""
+    decimal = _marks("\n".join(cells))[1]
+    return np.array([_number(cell, decimal, lambda row, _: where(row), i, 0) for i, cell in enumerate(cells)])
+
+
+def number(cell: str, where: str) -> float:
+    """NaN for a blank."""
+    return _number(cell, _marks(cell)[1], lambda row, column: where, 0, 0)
+
+
 def is_cut_short(cells: list[str]) -> bool:
     """For the end of a file with no last line break: only a fixed format can show that digits are missing."""
     *shapes, last = [re.sub(r"\d", "0", re.sub(r"^[-+\d]*", "", cell.strip())) for cell in cells[-100:]]
     if re.fullmatch(r"[-+]|[-+]?[\d.,]+[eE][-+]?", cells[-1].strip()):
         return cells[-1].strip() not in BLANKS
     return len(shapes) > 20 and len(set(shapes)) == 1 and last != shapes[0] and shapes[0].startswith(last)
+
+
+def _marks(text: str) -> tuple[set[str], set[str]]:
+    """The points and commas that it holds, and those of them that are decimal marks."""
+    marks = {mark for mark in ".," if mark in text}
+    decimal = {mark for mark in marks if _IS_DECIMAL[mark].search(text)} if "," in marks else marks
+    # 1,234 among numbers like 987 may be either. Where all have three decimals, nothing else is likely.
+    if marks == {","} and not decimal and not re.search(r"(?<![\d,])\d{3}(?![\d,])|,\d+,", text):
+        decimal = marks
+    return marks, decimal
 
 
 def _tidy(cell: str) -> str:

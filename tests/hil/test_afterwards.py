@@ -96,6 +96,7 @@ def test_the_transport_delay_moves_the_window(joined):
         ("sample,PP-EP548R\nS1,seventy\n", "lab.csv:2: PP-EP548R: 'seventy' is not a number"),
         ("sample,PP-EP548R\nS7,70\n", "no row names a sample that was marked"),
         ("time,PP-EP548R\n03/04/2027 10:00,70\n", "day and month are ambiguous"),
+        ("time_s;PP-EP548R\n100;40\n1,040;70\n", "lab.csv:3: '1,040' may have a decimal mark or a thousands"),
         ("a,b\n1,2\n", "expected a header with 'sample'"),
     ],
 )

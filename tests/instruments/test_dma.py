@@ -63,6 +63,11 @@ def test_a_bad_export_is_named_with_its_cause(tmp_path, old, new, complaint):
         read_sweep(path, 10)
 
 
+def test_a_thousands_separator_is_not_taken_for_a_decimal_comma(tmp_path):
+    (path := tmp_path / "sweep.txt").write_text("T (C)\tE' (MPa)\ttan delta\n45\t2,000\t0.1\n46\t950.5\t0.2\n")
+    assert read_sweep(path, 1).storage_n_mm.tolist() == [2000, 950.5]
+
+
 def test_every_real_frequency_sweep_is_refused_by_name(measured):
     patterns = "mettler_isotherms/*/*.txt", "ps_melt_pyrheo/*.csv", "pyvisco/freq_user_raw.csv", "pyvisco/*master.csv"
     paths = [path for pattern in patterns for path in (measured / "dma").glob(pattern)]
