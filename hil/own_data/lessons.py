@@ -91,6 +91,7 @@ def read_lesson(
         classes=classes,
         unit=source.unit,
         quantity=source.quantity,
+        is_percent=source.is_percent,
         data=f"{len(rows)} {source.sort} of {grouped.group.max() + 1} samples, from {table.name}",
         data_sha256=digest(axis, rows, targets),
         target_range=None if classes else (targets.min(), targets.max()),

@@ -17,6 +17,7 @@ class About(BaseModel, frozen=True):
     """Empty for numbers."""
     unit: str = ""
     quantity: Quantity = ""
+    is_percent: bool = False
     backbone: str | None = None
     backbone_sha256: str | None = None
     data: str

@@ -19,6 +19,7 @@ from scenarios.model_file import StoredModel
 from scenarios.procedure import Progress
 
 RATIOS = ("reflectance", "transmittance")
+PER_CENT_ABOVE = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +36,18 @@ class OwnModel:
         source = self._converted(source)
         return resampled(source.axis, source.curves, self.axis)
 
+    @property
+    def _taught_full_scale(self) -> float:
+        return _full_scale(self.committee.landmarks, self.about.is_percent)
+
     def _converted(self, source: Source) -> Source:
         here, taught = source.quantity, self.about.quantity
         if here in RATIOS and taught == "absorbance":
-            source = replace(source, curves=absorbance(source.curves / (100 if _is_percent(source.curves) else 1)))
+            source = replace(source, curves=absorbance(source.curves / _full_scale(source.curves, source.is_percent)))
         elif here == "absorbance" and taught in RATIOS:
-            source = replace(source, curves=10**-source.curves * (100 if _is_percent(self.committee.landmarks) else 1))
+            source = replace(source, curves=10**-source.curves * self._taught_full_scale)
         elif here in RATIOS and taught in (*RATIOS, ""):
-            scale = 100.0 ** (_is_percent(self.committee.landmarks) - _is_percent(source.curves))
+            scale = self._taught_full_scale / _full_scale(source.curves, source.is_percent)
             source = replace(source, curves=source.curves * scale)
         elif here and taught and here != taught and {here, taught} != {"raman", "counts"}:
             raise InputError(f"{source.path}: it holds {here}, and the model was trained on {taught}")
@@ -84,6 +89,7 @@ def searched(
     return estimator(stretches, seed, lambda fraction: progress("cross-validating", fraction)).fit(rows, targets, group)
 
 
-def _is_percent(values: Floats) -> bool:
+def _full_scale(values: Floats, is_percent: bool) -> float:
+    """Of a ratio. Unless its file says so, per cent are told from fractions by their level."""
     finite = values[np.isfinite(values)]
-    return bool(finite.size and np.median(finite) > 3)
+    return 100 if is_percent or (finite.size and np.median(finite) > PER_CENT_ABOVE) else 1

@@ -44,8 +44,14 @@ def as_method(model: StoredModel, path: Path, plan: Plan) -> Method:
                 f"{path}: the scenario teaches '{unknown[0]}', which is not among the model's classes "
                 f"({', '.join(said.classes)}); name only those under teach.{TAUGHT_KEYS[station]}"
             )
-        arguments = (said.target.casefold().startswith(taught[1].casefold()),) if station == "melt" else ()
+        arguments = (is_of_second(said.target, taught),) if station == "melt" else ()
     return Method(str(path), lambda: lazily("hil.own_data.stand_ins", f"On{station.title()}")(model, path, *arguments))
+
+
+def is_of_second(target: str, blend: Sequence[str]) -> bool:
+    """Whether a column is named after the blend's second material. `PET_pct` begins with PE too, so length decides."""
+    first, second = (len(name) * target.casefold().startswith(name.casefold()) for name in blend)
+    return second > first
 
 
 def _suited(model: StoredModel, path: Path, station: str) -> About:

@@ -35,6 +35,8 @@ class Source:
     photographs: Sequence[Path] = ()
     unit: str = ""
     quantity: Quantity = ""
+    is_percent: bool = False
+    """The file says so."""
 
     def place(self, row: int) -> str:
         return f"{self.path}:{self.lines[row]}"
@@ -74,8 +76,8 @@ def read_source(path: Path, expected: Sort | None = None, quantity: Quantity = "
         read = read_spectra(path, quantity)
     except NoSpectra as error:
         raise InputError(f"{error}; a table that lists files needs a column '{FILE_COLUMN}'") from error
-    curves = read.values[:, None]
-    return Source(path, "spectra", read.ids, read.labels, read.lines, read.axis, curves, (), read.unit, read.quantity)
+    curves, meaning = read.values[:, None], (read.unit, read.quantity, read.is_percent)
+    return Source(path, "spectra", read.ids, read.labels, read.lines, read.axis, curves, (), *meaning)
 
 
 def sweep_channels(tan_delta: Floats, log_storage: Floats) -> Floats:

@@ -8,6 +8,7 @@ import pytest
 
 import hil
 from benchmarks.train import BASELINES, transferred_rmsep, write_table
+from hil.new_files import write_new
 
 AXIS_NM = np.arange(1000.0, 1600, 10)
 SAMPLE = np.arange(60) // 3
@@ -99,6 +100,7 @@ def test_codes_are_classes_unless_forced(cells, forced, task):
     ("labels", "options", "complaint"),
     [
         ({"y": ["<0.1", *SHARE[1:]]}, (), "a.csv:2: '<0.1' under 'y' is not a number"),
+        ({"y": ["1,250", *range(900, 959)]}, (), "a.csv:2: '1,250' may have a decimal mark or a thousands"),
         ({"y": [""] * 60}, (), "every cell under 'y' is empty"),
         ({"y": [1.5] * 60}, (), "nothing to learn"),
         ({"y": NAMES, "g": ["", *SAMPLE[1:]]}, ("--group", "g"), "a.csv:2: the cell under 'g' is empty"),
@@ -128,12 +130,29 @@ def test_listed_dma_exports_are_learnt_whatever_the_samples_size():
     assert [each.value for each in hil.predict("m", "12.csv", "a.csv")[:3]] == ["A", "A", "B"]
 
 
-def test_an_instruments_file_is_put_in_the_models_units():
-    hil.train(write("a.csv", spectra(SHARE), y=SHARE, group=SAMPLE), target="y", out="m")
-    columns = np.transpose([AXIS_NM, 100 * spectra(SHARE)[30]])
+@pytest.mark.parametrize(
+    ("brightness", "taught_in", "taught_scale"), [(1, "", 1), (0.03, "", 1), (0.03, "reflectance (%)", 100)]
+)
+def test_an_instruments_file_is_put_in_the_models_units(brightness, taught_in, taught_scale):
+    """A black sample's per cent are as low as a fraction, so only the file can tell."""
+    values = brightness * spectra(SHARE)
+    table = write("a.csv", taught_scale * values, y=SHARE, group=SAMPLE, quantity=[taught_in] * 60)
+    hil.train(table, target="y", out="m")
+    columns = np.transpose([AXIS_NM, 100 * values[30]])
     np.savetxt("scan.csv", columns, "%.6g", ",", header="Wavelength (nm),Reflectance (%)", comments="")
     (answer,) = hil.predict("m", "scan.csv")
     assert (answer.value, answer.outside) == (pytest.approx(SHARE[30], abs=0.005), False)
+
+
+def test_ctrl_c_leaves_no_model_without_its_report():
+    class Interrupted(dict):
+        def items(self):
+            yield from super().items()
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        write_new(Interrupted({Path("m"): b"weights"}))
+    assert not Path("m").exists()
 
 
 def test_a_transfer_mends_a_second_instrument(command):

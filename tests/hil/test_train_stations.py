@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import hil
+from hil.own_data.placing import is_of_second
 from instruments.files.spectra import read_spectra
 
 GRANULATE = """\
@@ -76,6 +77,14 @@ def test_numbers_of_spectra_follow_the_melt_whichever_share_was_learnt():
     trained = hil.train("tables/nir.csv", target="PS-158K", out="m")
     assert (trained.groups, trained.left_out > 100) == (4, True)
     assert hil.replay("first", method="m").run.passed
+
+
+@pytest.mark.parametrize(
+    ("target", "blend", "is_second"),
+    [("PET_pct", ("PET", "PE"), False), ("pe", ("PET", "PE"), True), ("pet", ("PE", "PET"), True), ("y", "AB", False)],
+)
+def test_a_share_belongs_to_the_longest_name_that_its_column_begins_with(target, blend, is_second):
+    assert is_of_second(target, blend) == is_second
 
 
 def test_classes_of_traces_name_pellets():
