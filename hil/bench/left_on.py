@@ -74,8 +74,12 @@ class Mark:
 def marks() -> list[Mark]:
     found = []
     for path in sorted(_folder().glob("*.json")):
-        with suppress(FileNotFoundError):  # another run has just ended
+        try:
             found.append(Mark(**json.loads(path.read_text())))
+        except FileNotFoundError:  # another run has just ended
+            continue
+        except (OSError, ValueError, TypeError):
+            log.warning("%s cannot be read, so a device may be on; check the rig by hand, and delete it.", path)
     return found
 
 

@@ -186,6 +186,13 @@ def test_no_run_starts_while_a_device_that_was_left_on_will_not_confirm_its_stop
         pytest.fail("the run began")
 
 
+def test_a_damaged_note_is_named_and_does_not_break_hil_safe(melt, caplog):
+    Path("state/left-on").mkdir(parents=True)
+    Path("state/left-on/cut.json").write_text('{"role": "las')
+    assert {each.role for each in hil.safe(melt.bench) if each.state == "safe"} == {*ALL, "lamp"}
+    assert "cut.json cannot be read" in caplog.text
+
+
 def test_an_observed_extruder_gets_no_write_at_all(melt):
     with hil.open_rig("melt", bench=melt.bench):
         pass
