@@ -7,7 +7,7 @@ import yaml
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from hil.bench.file import BENCHES
-from hil.reports.plots import image_url
+from hil.reports.plots import image_url, is_wide
 from hil.results import RunResult, ScenarioResult
 from scenarios.checks import Outcome
 from scenarios.metrics import shown, spoken_duration
@@ -38,6 +38,7 @@ def rendered(template: str, **values: object) -> str:
     }
     environment.tests["table"] = lambda figure: isinstance(figure, Table)
     environment.tests["gallery"] = lambda figure: isinstance(figure, Gallery)
+    environment.tests["wide"] = is_wide
     return environment.get_template(template).render(**values)
 
 
