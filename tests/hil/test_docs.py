@@ -1,9 +1,12 @@
-"""The manual's examples work, and it names every key."""
+"""The manual's examples and links work, and it names every key."""
 
 import re
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
+from markdown_it import MarkdownIt
 
 import hil
 from hil.bench.drivers import driver_names, find_driver
@@ -31,10 +34,43 @@ from twin.materials.recipe import Recipe
 from twin.melt import world as melt_world
 
 ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
 
 def first_block(page, language):
     return re.search(f"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)[1]
+
+
+@cache
+def tokens_of(page):
+    return MarkdownIt("gfm-like", {"linkify": False}).parse(page.read_text("utf-8"))
+
+
+def links_of(page):
+    inline = [child for token in tokens_of(page) for child in token.children or ()]
+    addresses = [each.attrs.get("href") or each.attrs["src"] for each in inline if each.type in ("link_open", "image")]
+    parts = [address.partition("#") for address in addresses if "://" not in address]
+    return [((page.parent / file).resolve() if file else page, anchor) for file, _, anchor in parts]
+
+
+def anchors_of(page):
+    """As GitHub makes them."""
+    titles = [after.content for token, after in pairwise(tokens_of(page)) if token.type == "heading_open"]
+    return {re.sub(r"[^\w\- ]", "", title.lower()).replace(" ", "-") for title in titles}
+
+
+def test_every_link_leads_to_its_file_and_heading():
+    broken = [
+        f"{page.name}: {file.name}#{anchor}"
+        for page in PAGES
+        for file, anchor in links_of(page)
+        if not file.exists() or (anchor and anchor not in anchors_of(file))
+    ]
+    assert broken == []
+
+
+def test_the_readme_links_to_every_page():
+    assert {*PAGES[1:]} - {file for file, _ in links_of(PAGES[0])} == set()
 
 
 @pytest.mark.parametrize("page", ["scenarios.md", "melt.md", "conveyor.md", "dma.md"])
@@ -49,8 +85,8 @@ def test_the_study_example_is_valid(scenario):
 
 
 def test_the_python_example_runs(scenario, capsys):
-    exec(first_block("commands.md", "python"), {})
-    assert capsys.readouterr().out.startswith("granulate-smoke pass")
+    exec(first_block("python.md", "python"), {})
+    assert capsys.readouterr().out.startswith("dma-smoke pass")
 
 
 def test_the_examples_and_the_full_schedule_are_valid():
