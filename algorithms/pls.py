@@ -8,6 +8,12 @@ _EXHAUSTED = 1e-24
 """A score with less of the first one's squared length than this is rounding error."""
 
 
+def unit_factor(length: Array, first_length: Array) -> tuple[Array, Array]:
+    """What scales a score of this squared length to one, or to zero if the data are exhausted; and the longest yet."""
+    first_length = jnp.maximum(first_length, length)
+    return jnp.where(length > _EXHAUSTED * first_length, jax.lax.rsqrt(length), 0), first_length
+
+
 def pls_paths(x: Array, y: Array, in_training: Array, components: int, autoscale: bool = True) -> tuple[Array, Array]:
     """Fit PLS to several subsets of the rows at once, for every number of components.
 
@@ -29,9 +35,7 @@ def pls_paths(x: Array, y: Array, in_training: Array, components: int, autoscale
         overlap = (scores * score).sum(axis=2, keepdims=True)
         score -= (overlap * scores).sum(axis=0)
         direction -= (overlap * directions).sum(axis=0)
-        length = (score**2).sum(axis=1, keepdims=True)
-        first_length = jnp.maximum(first_length, length)
-        unit = jnp.where(length > _EXHAUSTED * first_length, jax.lax.rsqrt(length), 0)
+        unit, first_length = unit_factor((score**2).sum(axis=1, keepdims=True), first_length)
         score, direction = score * unit, direction * unit
         loading = (score * residual).sum(axis=1, keepdims=True)
         coefficients += loading * direction

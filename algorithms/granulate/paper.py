@@ -42,8 +42,10 @@ class PaperFusion(Analyser):
         held_out = Mixtures.draw(library, pairs, math.ceil(min(HELD_OUT_MIXTURES / count, self.mixtures)), rng)
         self._adopt(library, pairs)
         self.training_shares_ = training.first_share.reshape(count, -1)
-        by_pair = (training.exposed(rows) for rows in np.arange(len(training.pair)).reshape(count, -1))
-        self.regressors_ = PairRegressors.search(by_pair, self.training_shares_, self._sensor_index)
+        rows = np.arange(len(training.pair)).reshape(count, -1)
+        self.regressors_ = PairRegressors.search(
+            lambda pair: training.exposed(rows[pair]), self.training_shares_, self._sensor_index
+        )
 
         schedule = self.schedule
         if schedule.one_cycle:  # with few pairs an epoch is too short for a shortened schedule to converge

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from scipy.signal import savgol_filter
 from sklearn.cross_decomposition import PLSRegression
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 from algorithms.granulate.pair_pls import PairRegressors
 from algorithms.granulate.simulator import Mixtures
@@ -50,19 +50,31 @@ def test_the_filter_is_scipys_within_each_sensor(derivative):
 
 
 def test_the_grid_search_chooses_what_scikit_learn_would(library):
-    nir = library.of_sensor("nir")
-    mixtures = Mixtures.draw(nir, np.array([[0, 3]]), 100, np.random.default_rng(0))
-    x, y = mixtures.exposed().astype(float), mixtures.first_share
+    """On two sensors, and with folds of unequal size."""
+    points = np.r_[0:328:8, 330:428:3]
+    mixtures = Mixtures.draw(library, np.array([[0, 3]]), 64, np.random.default_rng(0))
+    x, y = mixtures.exposed()[:, points].astype(float), mixtures.first_share
+    sensor_index, folds = library.spectra.axis.sensor_index[points], PredefinedSplit(np.arange(64) * 10 // 64)
+    filtered = [np.hstack([savgol_filter(x[:, sensor_index == s], 3, 2, order) for s in (0, 1)]) for order in range(3)]
     predictions = {
-        (derivative, size): cross_val_predict(PLSRegression(size), savgol_filter(x, 3, 2, derivative), y, cv=KFold(10))
+        (derivative, size): cross_val_predict(PLSRegression(size), filtered[derivative], y, cv=folds)
         for derivative in range(3)
         for size in range(2, 9)
     }
     derivative, size = best = min(predictions, key=lambda key: ((predictions[key] - y) ** 2).mean())
-    ours = PairRegressors.search([x], y[None], nir.spectra.axis.sensor_index)
+    ours = PairRegressors.search(lambda pair: x, y[None], sensor_index)
     assert (ours.derivative[0], ours.components[0]) == best
     np.testing.assert_allclose(ours.cross_validated[0], predictions[best], atol=1e-7)
-    filtered = savgol_filter(x, 3, 2, derivative)
-    np.testing.assert_allclose(
-        ours.predict(x, mixtures.pair), PLSRegression(size).fit(filtered, y).predict(filtered), atol=1e-7
-    )
+    expected = PLSRegression(size).fit(filtered[derivative], y).predict(filtered[derivative])
+    np.testing.assert_allclose(ours.predict(x, mixtures.pair), expected, atol=1e-7)
+
+
+def test_the_grid_search_takes_a_derivative_where_the_baseline_wanders():
+    rng, sensor_index = np.random.default_rng(0), np.repeat([0, 1], [41, 33])
+    shares, baselines = rng.random((2, 64)), rng.normal(0, 0.05, (2, 64, 74)).cumsum(axis=2).cumsum(axis=2)
+    x = shares[..., None] * rng.normal(size=74) + baselines
+    ours = PairRegressors.search(x.__getitem__, shares, sensor_index)
+    assert ours.derivative[1] > 0
+    filtered = np.hstack([savgol_filter(x[1][:, sensor_index == s], 3, 2, ours.derivative[1]) for s in (0, 1)])
+    expected = PLSRegression(ours.components[1]).fit(filtered, shares[1]).predict(filtered)
+    np.testing.assert_allclose(ours.predict(x[1], np.ones(64, int)), expected, atol=1e-7)
