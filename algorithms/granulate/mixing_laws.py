@@ -60,7 +60,7 @@ class Subspace:
             pairs = np.transpose(np.triu_indices(len(means), 1))
             pairs = pairs[:: -(-len(pairs) // MOST_PAIRS_FOR_BASIS)]
             weight = np.sqrt(len(means) / len(pairs))
-            spanned += [crosstalk(values[a], values[b], axis) / noise * weight for a, b in pairs]
+            spanned += list(crosstalk(values[pairs[:, 0]], values[pairs[:, 1]], axis) * (weight / noise))
         rows = np.concatenate(spanned)
         basis = np.linalg.eigh(rows.T @ rows)[1][:, ::-1][:, : dimensions + max(0, len(means) - USUAL_MATERIALS)]
 
@@ -86,16 +86,12 @@ class Subspace:
 
     def minors_of(self, major: int) -> tuple[Floats, Floats, Floats]:
         """For each minor material, the step to its mean, its B, and its squared length outside the basis."""
-        added, outside = zip(*(self._crosstalk(major, minor) for minor in range(len(self.means))), strict=True)
         steps = self.means - self.means[major]
         steps[major, 0] = 1  # no pair, and never used, but it keeps the arithmetic finite
-        return steps, self.covariances + added, self.outside + outside
-
-    def _crosstalk(self, major: int, minor: int) -> tuple[Floats, float]:
-        """Its covariance in the basis, and its expected squared length outside."""
         if self.law == ABSORBANCE:
-            return np.zeros_like(self.covariances[0]), 0.0
-        first, second = mixing_values(self.law, self.logs[[major, minor]])
-        factors = crosstalk(first, second, self.axis) / self.noise
-        inside = factors @ self.basis
-        return inside.T @ inside, float((factors**2).sum() - (inside**2).sum())
+            return steps, self.covariances, self.outside
+        values = mixing_values(self.law, self.logs)
+        factors = crosstalk(values[[major]], values, self.axis) / self.noise
+        inside = (factors.reshape(-1, len(self.basis)) @ self.basis).reshape(*factors.shape[:2], -1)
+        outside = (factors**2).sum(axis=(1, 2)) - (inside**2).sum(axis=(1, 2))
+        return steps, self.covariances + inside.mT @ inside, self.outside + outside

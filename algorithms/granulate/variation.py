@@ -63,15 +63,16 @@ def describe(library: Library, scatter: float = 1.0) -> list[Variation]:
 
 
 def crosstalk(first: Floats, second: Floats, axis: SpectralAxis) -> Floats:
-    """Factors for how a bed of two materials departs from the sum of their reflectances.
+    """Factors for how a bed of two materials departs from the sum of their reflectances, as (pairs, factors, points).
 
     Light that passes through one pellet or bounces off it meets the other, which adds products of the two.
     """
-    a, b, contrast = first / first.max(), second / second.max(), first - second
-    slope = (axis.wavelength_nm - axis.wavelength_nm.mean()) / np.ptp(axis.wavelength_nm)
-    products = [a**i * b**j / max(1, i + j - 1) for i in range(4) for j in range(4 - i)]
-    terms = CROSSTALK * np.array([*products, slope, slope * a, slope * b])
-    return np.concatenate([terms * contrast, SHARE_BETWEEN_SENSORS * _sensor_masks(axis) * contrast])
+    a, b = np.broadcast_arrays(*(values / values.max(axis=-1, keepdims=True) for values in (first, second)))
+    slope = np.broadcast_to((axis.wavelength_nm - axis.wavelength_nm.mean()) / np.ptp(axis.wavelength_nm), a.shape)
+    of_a, of_b = ([np.ones_like(base), base, base * base, base * base * base] for base in (a, b))
+    products = [of_a[i] * of_b[j] / max(1, i + j - 1) for i in range(4) for j in range(4 - i)]
+    terms, contrast = np.stack([*products, slope, slope * a, slope * b], axis=1), (first - second)[:, None]
+    return np.hstack([terms * (CROSSTALK * contrast), SHARE_BETWEEN_SENSORS * _sensor_masks(axis) * contrast])
 
 
 def _leading(factors: Floats) -> Floats:

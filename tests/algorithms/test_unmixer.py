@@ -1,11 +1,18 @@
 from dataclasses import replace
+from functools import partial
+from itertools import combinations
 
+import jax
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from algorithms.granulate.analysis import NO_MATERIAL
+from algorithms.granulate.mixing_laws import LAWS, mixing_values
+from algorithms.granulate.pair_tables import PairTables
+from algorithms.granulate.search_tables import SearchTables
+from algorithms.granulate.sighting import MOST_MINOR_SHARE, SHORTLIST, Sighting
 from algorithms.granulate.simulator import mix
 from algorithms.granulate.unmixer import PairUnmixer
 from instruments.readings import Spectra
@@ -97,3 +104,29 @@ def test_a_batch_gives_what_single_spectra_do(unmixer):
     spectra = fresh({"PE-red": 70, "PS-clear": 30}, 5)
     for row, answer in enumerate(unmixer.predict(spectra)):
         assert unmixer.predict(spectra[row : row + 1])[0] == pytest.approx(answer, abs=1e-3)
+
+
+def test_many_batches_come_back_in_order(unmixer, library):
+    spectra = library.spectra[np.tile(np.arange(250), 3)]
+    assert (unmixer.analyse(spectra).major == np.tile(library.material, 3)).mean() > 0.99
+
+
+@pytest.mark.parametrize("pairs", [list(combinations(range(5), 2)), [(0, 3), (3, 4)]])
+@pytest.mark.parametrize("law", LAWS)
+def test_the_shortlist_is_the_best_of_all_allowed_pairs(unmixer, library, pairs, law):
+    stored = PairTables(*map(unmixer.to_arrays().get, PairTables._fields))
+    tables = SearchTables.of(stored, np.array(pairs))
+    logs = np.log(mix(library.spectra[::25], library.spectra[::-25], np.full(10, 0.3)).reflectance)
+    offsets = ((mixing_values(law, logs) - stored.origin[law]) / stored.noise[law] @ stored.basis[law])[:, None]
+    offsets = offsets.astype(float) - stored.means[law]
+    alone = (np.einsum("mji,bmi->bmj", stored.rough_whitening[law], offsets) ** 2).sum(axis=2, keepdims=True)
+    estimate = np.einsum("mji,bmi->bmj", stored.rough_gauge[law], offsets)
+    share = estimate.clip(0, MOST_MINOR_SHARE)
+    left = np.where(tables.allowed, alone - share * (2 * estimate - share) * stored.rough_length[law], np.inf)
+    listed = left[np.arange(10)[:, None], *shortlist(tables, law, logs)]
+    np.testing.assert_allclose(listed, np.sort(left.reshape(10, -1))[:, :SHORTLIST], rtol=1e-3)
+
+
+@partial(jax.jit, static_argnums=1)
+def shortlist(tables, law, logs):
+    return Sighting.of(tables.laws[law], law, logs).shortlist(tables.allowed)
