@@ -134,7 +134,7 @@ class ClusterPool:
     def __init__(self, address: str, lost: Lost) -> None:
         try:
             from distributed import Client
-            from distributed.comm import resolve_address
+            from distributed.comm.addressing import resolve_address
         except ImportError as error:
             raise InputError("--scheduler needs Dask: pip install 'polytwin[cluster]'") from error
         for name in ("distributed", "distributed.client"):  # they log tracebacks of what is reported here
