@@ -31,7 +31,7 @@ from twin.materials.catalogue import MaterialsFile, load_catalogue
 from twin.materials.recipe import Recipe
 
 if TYPE_CHECKING:
-    from hil.runner import Audience
+    from hil.running.audience import Audience
 
 RESERVED_BYTES = 8 * 2**20
 """Held during a run and freed for its reports, so that they can be written when the disk is full."""
@@ -59,7 +59,7 @@ def run(
     from hil.caching import require_cache
     from hil.reports.live import LiveView
     from hil.reports.outputs import OUTPUTS, write_outputs
-    from hil.runner import Audience
+    from hil.running.audience import Audience
 
     require_cache()
     folder = new_run_folder(out, [scenario.name for scenario in scenarios], OUTPUTS)
