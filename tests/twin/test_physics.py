@@ -2,10 +2,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from numpy.polynomial.polynomial import polyval
 
 from twin.granulate.detectors import NIR22, VIS29
+from twin.physics import rheology
 from twin.physics.bands import band_sum
-from twin.physics.detector import dark_current_e_s, digitise, line_shape
+from twin.physics.detector import collected_e_s, dark_current_e_s, digitise, line_shape
+from twin.physics.drift import Drift
 from twin.physics.layers import among_neighbours, fresnel_reflectance, kubelka_munk, over, pellet
 from twin.physics.radiation import planck_photons
 
@@ -86,3 +89,35 @@ def test_one_clipped_exposure_lowers_the_mean():
 
 def test_dark_current_doubles():
     assert dark_current_e_s(NIR22, 33) == pytest.approx(2 * dark_current_e_s(NIR22, 25))
+
+
+def test_glass_reflects_four_per_cent():
+    assert fresnel_reflectance(1.5) == pytest.approx(0.04)
+
+
+def test_stray_light_spreads_a_share_of_the_mean_over_every_pixel():
+    grid_nm = np.arange(800.0, 2000)
+    collected = collected_e_s(NIR22, line_shape(NIR22, grid_nm), 1e6 * (abs(grid_nm - 1200) < 50))
+    assert collected[[0, -1]] == pytest.approx(NIR22.stray_light / (1 + NIR22.stray_light) * collected.mean())
+
+
+@pytest.mark.parametrize("detector", [VIS29, NIR22])
+def test_the_devices_own_coefficients_undo_its_nonlinearity(detector):
+    filled = np.linspace(0.1, 0.9, 9)
+    counts = digitise(detector, filled[None] * detector.full_well_e, np.zeros(9), 0, np.random.default_rng(0))
+    assert counts[-1] < 0.99 * 0.9 * 65535
+    assert counts / polyval(counts, detector.nonlinearity) == pytest.approx(filled * 65535, rel=1e-4)
+
+
+def test_drift_has_unit_variance_and_is_smooth():
+    drift = Drift(np.random.default_rng(0), 100, 10_000)
+    times_s = np.random.default_rng(1).uniform(0, 1e7, 2000)
+    now, soon = (np.array([drift.at(time_s + later_s) for time_s in times_s]) for later_s in (0, 1))
+    assert now.std() == pytest.approx(1, abs=0.05)
+    assert np.abs(soon - now).max() < 0.05
+
+
+def test_a_newtonian_liquid_obeys_poiseuille_in_a_pipe_and_a_slit(monkeypatch):
+    monkeypatch.setattr(rheology, "FLOW_INDEX", 1)
+    assert rheology.pipe_pressure_pa(2, 3, 0.5, 7) == pytest.approx(8 * 2 * 3 * 7 / (np.pi * 0.5**4))
+    assert rheology.slit_pressure_pa(2, 3, 5, 0.5, 7) == pytest.approx(12 * 2 * 3 * 7 / (5 * 0.5**3))

@@ -1,5 +1,9 @@
+import threading
+import time
+
 import pytest
 
+from twin import paced
 from twin.plant import Plant
 
 
@@ -38,3 +42,20 @@ def test_a_failure_unwinds_the_other_task_which_may_still_wait():
 def test_only_a_task_may_wait():
     with pytest.raises(RuntimeError, match="only a task"):
         Plant().sleep(1)
+
+
+def test_a_paced_plant_is_woken_for_what_a_caller_makes_due(monkeypatch):
+    monkeypatch.setattr(paced, "IDLE_S", 600)
+    origin_s, failures, has_happened = time.monotonic(), [], threading.Event()
+    plant = paced.PacedPlant(lambda: time.monotonic() - origin_s, failures.append, lambda: None)
+    plant.start()
+    for _ in range(2):  # by the second time it is asleep for certain
+        has_happened.clear()
+        with plant.entered():
+            plant.env.timeout(0.01).callbacks.append(lambda _: has_happened.set())
+        assert has_happened.wait(60)
+    monkeypatch.undo()
+    with plant.entered():
+        plant.env.timeout(0)
+    plant.close()
+    assert not failures
