@@ -22,6 +22,7 @@ bench: $(READY)
 
 timings: $(READY)
 	$(BIN)/python benchmarks/commands.py
+	$(BIN)/python benchmarks/scenario_runs.py
 	$(BIN)/python benchmarks/granulate.py
 	$(BIN)/python benchmarks/melt.py
 	$(BIN)/python benchmarks/conveyor.py

@@ -1,12 +1,11 @@
 """Reading and converting a large wide table: python benchmarks/files.py [SPECTRA]"""
 
-import os
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
+from processes import spent
 
 POINTS = (223, 500, 1000)
 DISTINCT = 1000
@@ -23,15 +22,11 @@ def write_table(path: Path, spectra: int, points: int) -> None:
         file.writelines(f"s{number},PE,{rows[number % DISTINCT]}\n" for number in range(spectra))
 
 
-def measure(*arguments: str | Path) -> str:
+def measure(*arguments: str, folder: Path) -> str:
     """A process of its own, from its start to its end."""
-    start_s, quiet = time.perf_counter(), [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
-    child = os.posix_spawn(sys.executable, [sys.executable, *arguments], os.environ, file_actions=quiet)
-    _, status, usage = os.wait4(child, 0)
-    if status:
+    if (child := spent(*arguments, folder=folder, cache=folder / "cache")).status:
         sys.exit("it failed")
-    cpu_s, peak_mib = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-    return f"{time.perf_counter() - start_s:.1f} s wall, {cpu_s:.1f} s CPU, {peak_mib:.0f} MiB"
+    return f"{child.wall_s:.1f} s wall, {child.cpu_s:.1f} s CPU, {child.peak_mib:.0f} MiB"
 
 
 def main(spectra: int) -> None:
@@ -39,8 +34,12 @@ def main(spectra: int) -> None:
         with tempfile.TemporaryDirectory() as folder:
             write_table(table := Path(folder, "table.csv"), spectra, points)
             print(f"{spectra:,} spectra of {points} points, {table.stat().st_size / 1e6:.0f} MB")
-            print("  read   ", measure("-c", READ, table), flush=True)
-            print("  convert", measure("-m", "hil", "convert", table, "--out", Path(folder, "out.csv")), flush=True)
+            print("  read   ", measure("-c", READ, table.name, folder=table.parent), flush=True)
+            print(
+                "  convert",
+                measure("-m", "hil", "convert", table.name, "--out", "out.csv", folder=table.parent),
+                flush=True,
+            )
 
 
 if __name__ == "__main__":
