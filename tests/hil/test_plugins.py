@@ -118,6 +118,8 @@ def test_the_manuals_own_station_plugs_in(scenario):
     scenario.write_text(page.split("```yaml\n")[-1].split("```")[0])
     status, output = python("hil", "run", scenario, path=site)
     assert status == 0, output
+    assert python("hil.schemas", "schemas", path=site) == (0, "")
+    assert '"pressure_bar"' in Path("schemas/scenario.schema.json").read_text("utf-8")
 
 
 @settings(max_examples=8)
