@@ -1,5 +1,6 @@
 """What a study varies."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -50,6 +51,11 @@ class Factor:
     def picks_the_model(self) -> bool:
         """Each of its levels needs a calibration of its own."""
         return self.entry is None or bool(self.keys & {*CHOOSING})
+
+    def spoken(self, level: Level) -> str:
+        """A number gets the factor's name, and the unit that its label has in brackets."""
+        unit = re.search(r"\((\S+)\)$", self.label)
+        return f"{self.name} {level}{f' {unit[1]}' if unit else ''}" if self.is_numeric else str(level)
 
     def level_at(self, fraction: float) -> Level:
         """For a sampled design."""

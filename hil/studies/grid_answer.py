@@ -68,11 +68,7 @@ def _curves(study: Study, name: str, factors: Sequence[Factor], order: Sequence[
     for along in numeric[:MOST_PLOTTED_FACTORS] or order[:1]:
         by = next((index for index in order if index != along and runs.shape[index] <= MOST_CURVES), None)
         arranged = np.moveaxis(runs, along, 0)[None] if by is None else np.moveaxis(runs, (by, along), (0, 1))
-        labels = (
-            [""]
-            if by is None
-            else [f"{factors[by].name} " * factors[by].is_numeric + str(each) for each in factors[by].levels]
-        )
+        labels = [""] if by is None else list(map(factors[by].spoken, factors[by].levels))
         found = {label: list(map(pooled, own)) for label, own in zip(labels, arranged, strict=True)}
         caption = "Means over the other factors. " * (len(order) > 1 + (by is not None)) + "With 95 % intervals."
         yield curves(study, name, factors[along], [each.value for each in factors[along].levels], found, caption)
@@ -125,7 +121,7 @@ def _sentence(
             continue
         low, high = (
             f"{with_interval(pooled(runs[at]))} at "
-            + ", ".join(f"{factors[i].name} {factors[i].levels[int(at[i])]}" for i in sorted(order))
+            + ", ".join(factors[i].spoken(factors[i].levels[int(at[i])]) for i in sorted(order))
             for at in (least, most)
         )
         has_cause = len(order) > 1 and not np.isnan(effects[name]).all()

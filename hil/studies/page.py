@@ -88,7 +88,7 @@ def _command(study: Study, journal: Journal, run: Run) -> str:
 
 def _described(study: Study, journal: Journal, run: Run, row: Row) -> dict[str, Any]:
     where = ", ".join(
-        f"{factor.name} {level}" for factor, level in zip(study.factors, study.levels_at(run[0]), strict=True)
+        factor.spoken(level) for factor, level in zip(study.factors, study.levels_at(run[0]), strict=True)
     )
     return {"where": f"{where}, seed {study.file.seed + run[1]}", "row": row, "command": _command(study, journal, run)}
 

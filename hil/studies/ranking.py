@@ -22,7 +22,7 @@ def ranking(study: Study, tally: Tally) -> Answer:
         arranged = np.moveaxis(runs.reshape(*study.shape, *runs.shape[1:]), index, 0)
         return arranged.reshape(len(factor.levels), -1, len(variations.levels), *runs.shape[1:])
 
-    names, tables, parts = [f"{factor.name} " * factor.is_numeric + str(level) for level in factor.levels], [], []
+    names, tables, parts = list(map(factor.spoken, factor.levels)), [], []
     if tally.checks:
         checks = {title: each for title, each in tally.checks.items() if not np.isnan(each).all()}
         verdicts = {"All checks": tally.passed} | (checks if len(checks) > 1 else {})

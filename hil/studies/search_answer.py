@@ -39,9 +39,7 @@ def answer(study: Study, tally: Tally) -> Answer:
     *others, along = study.factors
     values, replicates = [float(level.value) for level in along.levels], study.file.replicates
     names = [
-        ", ".join(
-            f"{factor.name} " * factor.is_numeric + str(level) for factor, level in zip(others, levels, strict=True)
-        )
+        ", ".join(factor.spoken(level) for factor, level in zip(others, levels, strict=True))
         for levels in product(*(factor.levels for factor in others))
     ][:MOST_ROWS]
     passed, rows, limits, parts = tally.passed.reshape(-1, len(values), replicates), [], [], []

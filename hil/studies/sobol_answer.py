@@ -1,6 +1,7 @@
 """What a sampled design shows: Sobol's sensitivity indices."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from hil.studies.drawing import Answer, axis_label, curves, heat_map, listed
 from hil.studies.factors import Factor
 from hil.studies.tally import Tally, mean_over
 from instruments.readings import Floats, Ints
-from scenarios.metrics import shown, signed_mean
+from scenarios.metrics import Metric, shown, signed_mean
 from scenarios.scoring import Figure, Ranges, Series, Table
 
 BINS, MAP_BINS = 6, 4
@@ -51,7 +52,7 @@ def answer(study: Study, tally: Tally) -> Answer:
 
 
 def _spoken(found: Any, key: str, index: int) -> str:
-    return f"{found[key][index]:.2f} ± {found[f'{key}_conf'][index]:.2f}"
+    return f"{found[key][index]:z.2f} ± {found[f'{key}_conf'][index]:.2f}"
 
 
 def _indices(study: Study, metric: str, found: Any, order: Sequence[int], samples: int) -> Ranges:
@@ -74,7 +75,7 @@ def _trends(study: Study, metric: str, means: Floats, order: Sequence[int]) -> I
     values, fractions = means[points], study.fractions[points]
     for index in order[:MOST_PLOTTED_FACTORS]:
         bins, centres = _binned(study.factors[index], fractions[:, index], BINS)
-        found = {"": [signed_mean(values[bins == each]) for each in range(len(centres))]}
+        found = {"": [_mean_within(values[bins == each], values) for each in range(len(centres))]}
         yield curves(
             study, metric, study.factors[index], centres, found, "Means over the other factors, with 95 % intervals."
         )
@@ -88,6 +89,12 @@ def _trends(study: Study, metric: str, means: Floats, order: Sequence[int]) -> I
         yield heat_map(
             metric, "Means of the samples around each value.", axis_label(study, metric), pair, ticks, np.array(cells)
         )
+
+
+def _mean_within(own: Floats, values: Floats) -> Metric | None:
+    """A bin of a few samples has an interval far wider than all that was seen."""
+    found = signed_mean(own)
+    return found and replace(found, low=max(found.low, values.min()), high=min(found.high, values.max()))
 
 
 def _binned(factor: Factor, fractions: Floats, count: int) -> tuple[Ints, list[float | str]]:
