@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from hil.station import Demand, Plan
 from instruments.errors import InvalidValue
-from scenarios.dma.setup import Offered, expanded, taught_lots
+from scenarios.dma.setup import Offered, taught_lots
+from scenarios.dma.timeline import expanded
 from twin.dma.stock import grades
 from twin.dma.world import DmaWorld
 

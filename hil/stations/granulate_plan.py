@@ -9,7 +9,8 @@ from hil.stations.granulate_script import looks_of
 from instruments.errors import InvalidValue, with_own_names
 from instruments.granulate.layout import FRAME_SIDE_MM, SENSORS
 from scenarios.granulate.settings import MIN_RANGE_NM, GranulateSettings
-from scenarios.granulate.setup import expanded, taught_materials
+from scenarios.granulate.setup import taught_materials
+from scenarios.granulate.timeline import expanded
 from twin.granulate.world import GranulateWorld
 from twin.materials.catalogue import load_catalogue
 from twin.materials.library import MeasuredLibrary, read_library

@@ -9,7 +9,8 @@ from hil.stations.melt_script import blend_of
 from instruments.errors import InvalidValue, with_own_names
 from instruments.melt.layout import SENSORS
 from scenarios.melt.settings import MIN_RANGE, MeltSettings
-from scenarios.melt.setup import distinct, expanded
+from scenarios.melt.setup import distinct
+from scenarios.melt.timeline import expanded
 from twin.materials.library import MeasuredLibrary, read_library
 from twin.melt.stock import Stock
 from twin.melt.world import MeltWorld
