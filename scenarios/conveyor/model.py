@@ -19,10 +19,8 @@ from instruments.errors import InputError
 from instruments.readings import Bools, Picture
 from scenarios.choice import Choice, complaint_about
 from scenarios.conveyor.backbone import load_backbone
+from scenarios.conveyor.shots import Shot
 from scenarios.model_file import StoredModel
-
-Shot = tuple[bytes, Sequence[int]]
-"""A frame, and an item's box in it."""
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,11 @@ import numpy as np
 
 from instruments.errors import InstrumentError
 from instruments.interfaces import Note
-from scenarios.conveyor.model import Shot, Teaching
+from scenarios.conveyor.model import Teaching
 from scenarios.conveyor.procedures.barrier import Barrier
 from scenarios.conveyor.procedures.lookout import Lookout
 from scenarios.conveyor.procedures.odometer import Odometer
+from scenarios.conveyor.shots import Shot
 from scenarios.procedure import Surroundings
 
 COUNT_TOLERANCE = 0.4

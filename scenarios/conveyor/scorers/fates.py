@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from instruments.readings import Picture
-from scenarios.conveyor.model import Shot
+from scenarios.conveyor.shots import Shot
 from scenarios.scoring import Message, Recorded
 
 UNWATCHED_WITHIN_S = 0.1

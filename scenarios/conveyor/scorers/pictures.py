@@ -8,9 +8,9 @@ import numpy as np
 
 from instruments.camera.jpeg import decode, encode
 from instruments.readings import Picture
-from scenarios.conveyor.model import Shot
 from scenarios.conveyor.scorers.fates import Fate, read_background, read_shots
 from scenarios.conveyor.settings import ConveyorSettings
+from scenarios.conveyor.shots import Shot
 from scenarios.scoring import Gallery, Recorded
 
 STRETCHES, FIELDS_A_STRETCH = 3, 5
