@@ -62,7 +62,7 @@ class Floor:
                 self._flow.receive(Lot(each.lot, each.label, each.shares, each.kg))
                 if each.label in self._section.orders[0].feed and not self.in_feeder(each.label):
                     self._flow.load(each.lot)
-                self._arrivals.append((each.lot, each.label, self._flow.lots[each.lot].place == "waiting"))
+                self._arrivals.append((each.lot, each.label, True))
         self._timebase.in_background(self._deliveries())
         self._timebase.in_background(self._faults())
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from hil.station import Plan
-from hil.stations.dma import offered_in
+from hil.stations.dma_plan import offered_in
 from hil.stations.melt_script import blend_of
 from instruments.errors import InvalidValue, Place, known_name
 from scenarios.dma.setup import DmaStep

@@ -88,7 +88,7 @@ def _mean_curves(lesson: Lesson) -> Figure:
         rows = {f"{shown(lesson.targets[own[0]])} to {shown(lesson.targets[own[-1]])}": own for own in thirds}
         caption = f"By {lesson.about.target}."
     series = [_curve(lesson, name, lesson.rows[own].mean(axis=0)) for name, own in rows.items()]
-    quantity = "Phase, rad" if lesson.about.sort == "sweeps" else lesson.about.quantity.capitalize() or "As measured"
+    quantity = "Phase (rad)" if lesson.about.sort == "sweeps" else lesson.about.quantity.capitalize() or "As measured"
     return Plot("Mean curves", caption, (), _axis_label(lesson), quantity, series)
 
 

@@ -71,7 +71,7 @@ def _taught(plan: Plan) -> Sequence[str]:
     if plan.model:
         return plan.model.manifest["classes"]
     if plan.station.name == "dma":
-        from hil.stations.dma import offered_in
+        from hil.stations.dma_plan import offered_in
         from scenarios.dma.setup import taught_lots
 
         return [lot.grade for lot in taught_lots(plan.teach, offered_in(plan.world))]

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 
 from hil.station import Role, Scorer, Station, lazily, score_in
 from hil.stations.dma_plan import demands, resolve
-from hil.stations.dma_plan import offered_in as offered_in
 from hil.stations.dma_script import DmaScript
 from instruments import kinds
 from scenarios.dma import metrics

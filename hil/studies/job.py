@@ -69,6 +69,7 @@ def job_of(study: Study, levels: Iterable[Level], replicate: int) -> Job:
     shared = {key: value for key, value in study.changes.items() if key not in own}
     scenario, method, retrain = (own.pop(key, shared.pop(key, None)) for key in ("scenario", "method", "retrain"))
     assignments = [*assignments_of(shared), *study.assignments, *assignments_of(own)]
+    assignments.sort(key=lambda each: each.partition("=")[0].count("."))  # or a whole section would wipe out its key
     return Job(Path(scenario), assignments, study.method or method, study.file.seed + replicate, retrain, study.inputs)
 
 

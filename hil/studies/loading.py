@@ -21,7 +21,7 @@ from instruments.errors import InputError, InvalidValue, known_name
 from instruments.files.document import Document
 from scenarios.metrics import spoken_duration
 
-MAX_RUNS = 100_000
+MAX_RUNS, MAX_STEPS = 100_000, 2049
 GRID_STEPS, SEARCH_STEPS = 5, 33
 MOST_TRIED = 20
 """Points with one level, before that level is taken to be wrong by itself."""
@@ -71,7 +71,7 @@ def _factors(document: Document, file: StudyFile, is_method_named: bool) -> list
                 raise InvalidValue("the results have a column of this name; for more seeds, raise 'replicates'")
             is_searched = file.design == "search" and name == searched
             steps = 2 if file.design == "sobol" else entry.steps or (SEARCH_STEPS if is_searched else GRID_STEPS)
-            factor = factor_of(name, entry, min(steps, MAX_RUNS + 1))
+            factor = factor_of(name, entry, steps if steps <= MAX_STEPS else 2)  # too many are refused below
             if is_searched and not (factor.is_numeric and len(factor.levels) > 1):
                 raise InvalidValue("a search goes along two or more numbers; name its factor with 'search'")
             levels = sorted(factor.levels, key=lambda level: level.value) if factor.is_numeric else factor.levels
@@ -190,10 +190,14 @@ def _is_given(section: Any, dotted_key: str) -> bool:
 
 def _require_modest(study: Study, run_s: float, cores: int) -> None:
     steps = [each.entry.steps or 0 if each.entry else 0 for each in study.factors]
-    shape = [asked if asked > MAX_RUNS else found for asked, found in zip(steps, study.shape, strict=True)]
-    if (runs := most_runs(study.file, shape)) > MAX_RUNS or study.point_count > 100 * MAX_RUNS:
+    shape = [asked if asked > MAX_STEPS else found for asked, found in zip(steps, study.shape, strict=True)]
+    if (runs := most_runs(study.file, shape)) > MAX_RUNS:
         time = f"about {spoken_duration(min(runs, 10**30) * run_s / cores)} on {cores} core{'s' * (cores > 1)}"
         raise InvalidValue(f"this makes {runs:,} runs, which would take {time}; the limit is {MAX_RUNS:,}", "factors")
+    if max(steps) > MAX_STEPS or study.point_count * study.file.replicates > 10 * MAX_RUNS:
+        raise InvalidValue(
+            f"the limits are {MAX_STEPS:,} steps a range, and {10 * MAX_RUNS:,} to search in all", "factors"
+        )
 
 
 def _with_metrics(study: Study, scenarios: Sequence[Scenario]) -> Study:

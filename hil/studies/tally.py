@@ -11,6 +11,9 @@ from hil.studies.journal import Journal
 from instruments.readings import Floats
 from scenarios.metrics import Metric, signed_mean
 
+MOST_CHECKS = 60
+"""To show apart. A factor that moves a check's limit makes another at each point."""
+
 
 @dataclass
 class Tally:
@@ -39,9 +42,9 @@ def tally_of(study: Study, journal: Journal) -> Tally:
         tally.models[row.model, ", ".join(str(study.levels_at(run[0])[index]) for index in choosing)] += 1
         tally.data_sources.add(row.data_source)
         for title, status in row.checks.items():
-            if title not in tally.checks:
+            if title not in tally.checks and len(tally.checks) < MOST_CHECKS:
                 tally.checks[title] = np.full(shape, np.nan)
-            if status != "skipped" or row.verdict == "error":
+            if title in tally.checks and (status != "skipped" or row.verdict == "error"):
                 tally.checks[title][run] = status == "pass"
         for name in row.metrics.keys() & tally.metrics.keys():
             tally.metrics[name][run] = row.metrics[name]

@@ -14,11 +14,13 @@ ESTIMATES = {
 
 GRADES = {
     "grades.reported": MetricKind("Share of grade changes reported within 3 minutes of reaching the cell", "changes"),
-    "grades.delay_s": MetricKind("Median time from reaching the cell to the report", "changes"),
-    "grades.detected_s": MetricKind("Median time from the change at the feeders to the report", "changes"),
-    "grades.purge_s": MetricKind("Median time from the change until the old grade is under 2 % of it", "changes"),
+    "grades.delay_s": MetricKind("Median seconds from reaching the cell to the report", "changes"),
+    "grades.detected_s": MetricKind("Median seconds from the change at the feeders to the report", "changes"),
+    "grades.purge_s": MetricKind("Median seconds from the change until the old grade is under 2 %", "changes"),
     "grades.blend_alarms": MetricKind("Share of grade changes that raised the blend's alarm", "changes"),
-    "grades.purge_kg": MetricKind("Median output from the change until the old grade is under 2 % of it", "changes"),
+    "grades.purge_kg": MetricKind(
+        "Median kg from the change until the old grade is under 2 % of the output", "changes"
+    ),
     "grades.reported_by_pressure": MetricKind("Share that die pressure alone showed within 3 minutes", "changes"),
 }
 

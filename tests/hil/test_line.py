@@ -81,6 +81,14 @@ def test_a_leak_shows_and_a_replay_skips_the_line(scenario, no_reports, monkeypa
     assert {each.status for each in hil.replay(result.folder).run.scenarios[0].outcomes} == {"skipped"}
 
 
+def test_without_the_dma_a_running_lot_is_not_loaded_again(scenario, no_reports):
+    lone = {"duration_s": 400, "line.compare": False, "line.without": ["dma", "granulate", "melt"]}
+    steady = {"line.orders": SHORT["line.orders"][:1], "stations.die.timeline": []}
+    (result,) = hil.run("line-shift", overrides=SHORT | lone | steady).scenarios
+    jobs = [job["job"] for _, at_s, job in Recording(result.recording).messages("truth/line.job") if at_s > 0]
+    assert jobs == ["load dirty"]
+
+
 def test_the_operator_does_one_job_at_a_time_and_urgent_ones_first():
     plant, done = Plant(), []
     operator = SharedOperator(plant, lambda topic, job: done.append((job["job"], job["waited_s"])))

@@ -340,6 +340,13 @@ def test_a_named_method_replaces_the_factor(written, model, no_plots):
     assert [job.method for job in jobs] == ["paper", "paper"]
 
 
+def test_a_key_is_not_wiped_out_by_its_section(written, model, no_plots):
+    jobs = model(lambda values, seed: 0.1)
+    hil.study(written("factors: {world.tester.lag_s: [9], world.tester: [{holder_n_mm: 50}]}"))
+    tester = jobs[0].loaded({}).fits[0].plan.world.tester
+    assert (tester.lag_s, tester.holder_n_mm) == (9, 50)
+
+
 def test_the_built_in_studies_load(scenario, command):
     assert len(hil.check(*built_in_studies())) == 4
     assert "run it with 'hil study'" in command("run", "belt-speed")[2]

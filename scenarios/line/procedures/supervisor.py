@@ -35,11 +35,12 @@ class Supervisor:
         self._families, self._estimated = families, estimated
         self._stores = Stores(controls, line.reserve_kg)
         self._order = self._asked_order = 0
-        self._changed_s = self._diverted_until_s = self._purged_at_s = -math.inf
+        self._changed_s = self._diverted_until_s = -math.inf
         self._awaits_change = self._has_seen_change = self._is_diverted = self._is_purging = self._is_blend_wrong = (
             False
         )
-        self._pending: set[str] = set()
+        self._is_pulling = False
+        self._being_serviced: set[str] = set()
         self._wrong_at_hopper: deque[bool] = deque(maxlen=HOPPER_SCANS)
         self._melt: deque[Mapping[str, Any]] = deque(maxlen=STEADY_SCANS)
 
@@ -51,7 +52,8 @@ class Supervisor:
     def _glance(self, now_s: float) -> None:
         for lot, label, is_released in self._controls.arrivals():
             self._stores.labels[lot] = label
-            if is_released or "dma" in self._line.without:
+            is_loaded = any(lot == each for each, _ in self._controls.in_feeder(label))
+            if (is_released or "dma" in self._line.without) and not is_loaded:
                 self._stores.release(lot)
         coming = self._line.orders[self._asked_order + 1 : self._asked_order + 2]
         if coming and coming[0].at_s <= now_s:
@@ -67,7 +69,7 @@ class Supervisor:
         for report in self._controls.reports():
             if report.station not in self._line.without:
                 self._hear(report)
-        is_diverted = now_s < self._diverted_until_s or bool(self._pending & self._stores.labels.keys())
+        is_diverted = now_s < self._diverted_until_s or self._is_pulling
         is_diverted |= self._awaits_change and now_s < self._changed_s + self._line.purge_s
         self._is_purging, is_diverted = is_diverted, is_diverted or self._is_blend_wrong
         if is_diverted != self._is_diverted:
@@ -125,7 +127,7 @@ class Supervisor:
                 self._has_seen_change = True
                 self._melt.clear()
                 self._act("melt", "confirm", str(self._order))
-        elif now_s >= self._diverted_until_s and "melt" not in self._pending and self._blame("melt"):
+        elif now_s >= self._diverted_until_s and "melt" not in self._being_serviced and self._blame("melt"):
             self._purge()
 
     def _follow_melt(self, decision: Mapping[str, Any]) -> None:
@@ -143,25 +145,25 @@ class Supervisor:
 
     def _blame(self, station: str) -> bool:
         """The lot that began last is pulled, if it began recently enough to be the cause."""
-        if self._pending & self._stores.labels.keys():
+        if self._is_pulling:
             return True
         if lot := self._stores.newest(self._span.elapsed_s() - self._line.purge_s):
             self._act(station, "hold", lot)
-            self._pending.add(lot)
-            self._controls.hold(lot, self._stores.replacement_for(lot), partial(self._pulled, lot))
+            self._is_pulling = True
+            self._controls.hold(lot, self._stores.replacement_for(lot), self._pulled)
         return lot is not None
 
-    def _pulled(self, lot: str) -> None:
-        self._pending.discard(lot)
+    def _pulled(self) -> None:
+        self._is_pulling = False
         self._wrong_at_hopper.clear()
         self._purge()
 
     def _service(self, station: str) -> None:
         """A sensor that is in doubt is cleaned. While other material is passing, that explains it."""
-        if station not in self._pending and not (station == "melt" and self._is_purging):
+        if station not in self._being_serviced and not (station == "melt" and self._is_purging):
             self._act(station, "service", "")
-            self._pending.add(station)
-            self._controls.service(station, partial(self._pending.discard, station))
+            self._being_serviced.add(station)
+            self._controls.service(station, partial(self._being_serviced.discard, station))
 
     def _act(self, station: str, action: str, subject: str) -> None:
         self._record("action", {"station": station, "action": action, "subject": subject})
