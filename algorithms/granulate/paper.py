@@ -13,7 +13,7 @@ from algorithms.granulate.analysis import Analyser, Analysis
 from algorithms.granulate.library import Library
 from algorithms.granulate.pair_pls import PairRegressors
 from algorithms.granulate.simulator import Mixtures, as_exposed
-from algorithms.granulate.validator import best_threshold, reconstruct
+from algorithms.granulate.validator import best_threshold, squared_residuals
 from instruments.readings import Floats, Ints, Spectra
 
 HELD_OUT_MIXTURES = 3000
@@ -99,4 +99,4 @@ class PaperFusion(Analyser):
 
     def _residuals(self, exposed: Floats, pair: Ints) -> Floats:
         first, second = self.pairs_[pair].T
-        return reconstruct(exposed, self._means[first], self._means[second], self._sensor_index)[2]
+        return squared_residuals(exposed, self._means[first], self._means[second], self._sensor_index)

@@ -9,19 +9,18 @@ from algorithms.batching import in_batches
 from instruments.readings import Bools, Floats, Ints
 
 
-def reconstruct(spectra: Floats, first: Floats, second: Floats, sensor_index: Ints) -> tuple[Floats, Floats, Floats]:
-    """The normalised spectra, their fits with two weights that are not negative, and the squared residuals' sum.
+def squared_residuals(spectra: Floats, first: Floats, second: Floats, sensor_index: Ints) -> Floats:
+    """What is left of each normalised spectrum after a fit with two weights that are not negative.
 
     The paper does not say how it normalises. Here each sensor is centred, which removes the integration time,
     and the whole is scaled to unit variance.
     """
     sensors = np.eye(sensor_index.max() + 1, dtype=np.float32)[sensor_index]
-    normalised, fitted, left = in_batches(lambda *rows: _reconstruct(*rows, sensors), 512, spectra, first, second)
-    return np.asarray(normalised), np.asarray(fitted), np.asarray(left)
+    return np.asarray(in_batches(lambda *rows: _squared_residuals(*rows, sensors), 512, spectra, first, second))
 
 
 @jax.jit
-def _reconstruct(spectra: Array, first: Array, second: Array, sensors: Array) -> tuple[Array, Array, Array]:
+def _squared_residuals(spectra: Array, first: Array, second: Array, sensors: Array) -> Array:
     def dot(left: Array, right: Array) -> Array:
         return (left * right).sum(axis=1, keepdims=True)
 
@@ -34,7 +33,7 @@ def _reconstruct(spectra: Array, first: Array, second: Array, sensors: Array) ->
     only_a, only_b = jnp.maximum(on_a, 0) * a, jnp.maximum(dot(x, b) / dot(b, b), 0) * b
     on_edge = jnp.where(dot(x, only_a) > dot(x, only_b), only_a, only_b)
     fitted = jnp.where((weight_a >= 0) & (weight_b >= 0), weight_a * a + weight_b * b, on_edge)
-    return x, fitted, dot(x - fitted, x - fitted)[:, 0]
+    return dot(x - fitted, x - fitted)[:, 0]
 
 
 def best_threshold(residuals: Floats, is_wrong: Bools) -> float:

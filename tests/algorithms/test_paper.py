@@ -5,11 +5,12 @@ from flax import nnx
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.optimize import lsq_linear
+from scipy.stats import zscore
 
 from algorithms.granulate import cnn
 from algorithms.granulate.paper import PaperFusion
 from algorithms.granulate.simulator import Mixtures, as_exposed, mix
-from algorithms.granulate.validator import best_threshold, reconstruct
+from algorithms.granulate.validator import best_threshold, squared_residuals
 
 
 def test_the_simulator_is_equations_3_to_5(library):
@@ -51,10 +52,8 @@ def test_the_fast_convolution_is_flaxs():
 @given(st.integers(0, 1000))
 def test_the_validator_is_scipys_bounded_least_squares(seed):
     x, a, b = np.random.default_rng(seed).normal(size=(3, 1, 30)).astype(np.float32)
-    normalised, _, left = reconstruct(x, a, b, np.zeros(30, int))
-    expected = lsq_linear(
-        np.column_stack([a[0] - a.mean(), b[0] - b.mean()]), normalised[0], (0, np.inf), method="bvls"
-    )
+    left = squared_residuals(x, a, b, np.zeros(30, int))
+    expected = lsq_linear(np.column_stack([a[0] - a.mean(), b[0] - b.mean()]), zscore(x[0]), (0, np.inf), method="bvls")
     assert left[0] == pytest.approx(2 * expected.cost, rel=1e-4)
 
 
