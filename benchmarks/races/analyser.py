@@ -8,8 +8,8 @@ import numpy as np
 from algorithms.granulate.pair_pls import PairRegressors
 from algorithms.granulate.simulator import Mixtures
 from algorithms.granulate.unmixer import PairUnmixer
-from benchmarks.races.arena import Disagreement, Result, ask_peer
-from benchmarks.races.granulates import TRAINING_MIXTURES, taught, timed
+from benchmarks.races.arena import Disagreement, Result
+from benchmarks.races.granulates import TRAINING_MIXTURES, ask_stack, taught, timed
 from benchmarks.timing import seconds
 from instruments.readings import Ints
 
@@ -23,7 +23,7 @@ def race(folder: Path) -> list[Result]:
     library, rng = taught(folder).materials, np.random.default_rng(0)
     pairs = library.all_pairs()
     training, test = (Mixtures.draw(library, pairs, count, rng) for count in (TRAINING_MIXTURES, TEST_MIXTURES))
-    peer = _ask_stack(folder / "analyser.npz", pairs, training, test)
+    peer = _peer_on(folder, pairs, training, test)
 
     spectra, built = test.spectra(), timed(lambda: PairUnmixer().fit(library))
     analyser, spectrum = built.value, spectra[:1]
@@ -71,14 +71,15 @@ def race(folder: Path) -> list[Result]:
     return results
 
 
-def _ask_stack(work: Path, pairs: Ints, training: Mixtures, test: Mixtures) -> Any:
+def _peer_on(folder: Path, pairs: Ints, training: Mixtures, test: Mixtures) -> Any:
     """The peer searches a few pairs only, so it is told what the whole search chooses."""
     scans, spectra = training.library.spectra, test.spectra()
     shares = training.first_share.reshape(len(pairs), -1)
     by_pair = training.exposed().reshape(*shares.shape, -1)
     chosen = PairRegressors.search(by_pair.__getitem__, shares, scans.axis.sensor_index)
-    np.savez(
-        work,
+    return ask_stack(
+        folder,
+        "analyser",
         reflectance=scans.reflectance,
         exposure_ratio=scans.exposure_ratio,
         sensor_index=scans.axis.sensor_index,
@@ -93,4 +94,3 @@ def _ask_stack(work: Path, pairs: Ints, training: Mixtures, test: Mixtures) -> A
         test_exposure_ratio=spectra.exposure_ratio,
         test_pair=test.pair,
     )
-    return ask_peer("keras", "paper_stack.py", "analyser", work)

@@ -9,13 +9,13 @@ import numpy as np
 
 from algorithms.granulate import cnn
 from algorithms.granulate.simulator import Mixtures
-from benchmarks.races.arena import Result, ask_peer
-from benchmarks.races.granulates import TRAINING_MIXTURES, taught, timed
+from benchmarks.races.arena import Result
+from benchmarks.races.granulates import TRAINING_MIXTURES, ask_stack, taught, timed
 from instruments.granulate.layout import EMPTY_FRAME
 from scenarios.granulate.settings import GranulateSettings
 
 TEST_MIXTURES = 100
-PEER_PATIENCE = 3.5
+PEER_PATIENCE = 4
 """The peer is stopped once it has trained this many times as long as we did."""
 
 
@@ -28,8 +28,9 @@ def race(folder: Path) -> list[Result]:
     ours = timed(lambda: cnn.train(training, curve, len(pairs), schedule, 0, lambda fraction: None))
     accuracy = np.mean(ours.value.probabilities(test.exposed()).argmax(axis=1) == test.pair)
 
-    np.savez(
-        work := folder / "cnn-training.npz",
+    peer = ask_stack(
+        folder,
+        "training",
         spectra=training.exposed(),
         pair=training.pair,
         test_spectra=test.exposed(),
@@ -37,7 +38,6 @@ def race(folder: Path) -> list[Result]:
         accuracy=accuracy,
         most_s=PEER_PATIENCE * ours.running_s,
     )
-    peer = ask_peer("keras", "paper_stack.py", "training", work)
     epochs, best = len(peer["accuracies"]), max(peer["accuracies"])
     note = (
         f"A smaller problem than the 300 pairs: {len(pairs)} granulates on metal, one seed. Our epochs are not "

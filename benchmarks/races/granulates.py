@@ -1,17 +1,19 @@
-"""What the granulate races share: the scans of the paper's experiment, and a stopwatch that knows JAX."""
+"""What the granulate races share: the scans of the paper's experiment, its stack, and a stopwatch that knows JAX."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import jax
 import numpy as np
 
 import hil
 from algorithms.cache import open_cache
+from benchmarks.races.arena import ask_peer
 from scenarios.granulate.model import Teaching
 from scenarios.model_file import read_model
 
@@ -35,6 +37,12 @@ def taught(folder: Path) -> Teaching:
 
 def _teach(out: Path) -> None:
     hil.run(SCENARIO, overrides={"duration_s": 0, "timeline": [], "score": [], "expect": []}, out=out)
+
+
+def ask_stack(folder: Path, job: str, **work: Any) -> Any:
+    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "1"
+    np.savez(path := folder / f"{job}.npz", **work)
+    return ask_peer("keras", "paper_stack.py", job, path)
 
 
 @dataclass(frozen=True)
