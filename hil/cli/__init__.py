@@ -1,5 +1,6 @@
 """The `hil` command. It only parses and prints."""
 
+import gc
 import sys
 from typing import NoReturn
 
@@ -21,6 +22,7 @@ for group in (scenarios, studies, benches, runs, identifying, models, files, cal
 
 
 def main() -> None:
+    gc.set_threshold(20_000)  # at the usual 700, importing JAX and scikit-learn costs half a second more
     try:
         refuse_if_shadowed()
     except ImportError as error:
