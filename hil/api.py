@@ -1,40 +1,27 @@
 """Running, checking and listing."""
 
-import logging
-import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from hil.bench.drivers import driver_names, find_driver
 from hil.bench.file import BENCHES, Bench, find_bench, is_bench, read_bench
 from hil.calibration.file import check_calibration, is_calibration
-from hil.folders import RECORDING, new_run_folder
-from hil.interruption import Interruption
 from hil.loading import NotOnBench, Overrides, Scenario, load_scenario, read_document
 from hil.methods import MethodChoice, parse_method
 from hil.operator.person import has_terminal
-from hil.results import EXIT_FAILED, EXIT_INSTRUMENT, RunResult, ScenarioResult
+from hil.results import RunResult, ScenarioResult
 from hil.station import Station, find_station, station_names
 from hil.studies.file import is_study
 from hil.suites import built_in_studies, built_in_suites, find_files, words_under
-from instruments.errors import InputError, RecorderError
+from instruments.errors import InputError
 from instruments.files.document import Document
 from instruments.manual import Prompt
-from scenarios.checks import Outcome
 from scenarios.procedure import Progress
 from twin.dma.stock import grades
 from twin.dma.world import DmaWorld
 from twin.materials.catalogue import MaterialsFile, load_catalogue
 from twin.materials.recipe import Recipe
-
-if TYPE_CHECKING:
-    from hil.running.audience import Audience
-
-RESERVED_BYTES = 8 * 2**20
-"""Held during a run and freed for its reports, so that they can be written when the disk is full."""
 
 
 def run(
@@ -56,32 +43,9 @@ def run(
         if why := next(filter(None, (fit.why_a_person_is_needed() for fit in each.fits)), ""):
             raise InputError(f"{each.path}: on this bench it needs a person, as {why}, but there is no terminal")
 
-    from hil.caching import require_cache
-    from hil.reports.live import LiveView
-    from hil.reports.outputs import OUTPUTS, write_outputs
-    from hil.running.audience import Audience
+    from hil.running.sequence import run_in_turn  # slow to import, so bad input is refused first
 
-    require_cache()
-    folder = new_run_folder(out, [scenario.name for scenario in scenarios], OUTPUTS)
-    interruption, results = Interruption(), list[ScenarioResult]()
-    with interruption.caught(any(each.bench.is_real_time for each in runnable)), ExitStack() as shown:
-        audience = Audience(progress, interruption, operator)
-        if live:
-            view = shown.enter_context(LiveView())
-            audience = Audience(view.progress, interruption, operator, view.watching, view.paused)
-        try:
-            with _reserve(folder):
-                for scenario in scenarios:
-                    results.append(_run_one(scenario, folder, audience, results))
-                    with audience.pause(False):
-                        on_result(results[-1])
-        except BaseException:
-            with suppress(Exception):
-                write_outputs(RunResult(folder, results + _as_recorded(scenarios[len(results) :], folder)))
-            raise
-        audience.progress("writing the report", 0)
-        write_outputs(result := RunResult(folder, results, interruption.signal_number))
-    return result
+    return run_in_turn(scenarios, out, operator, live, progress, on_result)
 
 
 def check(*targets: str | Path, bench: str | Path | None = None, overrides: Overrides = ()) -> list[Path]:
@@ -161,54 +125,3 @@ def _loaded(
     if not any(isinstance(each, Scenario) for each in loaded.values()):
         raise next(iter(loaded.values()), InputError(f"{targets[0] if targets else ''}: it holds no scenario"))  # type: ignore[misc]
     return list(loaded.values())
-
-
-@contextmanager
-def _reserve(folder: Path) -> Iterator[None]:
-    with ExitStack() as held:
-        try:
-            file = held.enter_context(tempfile.TemporaryFile(dir=folder, buffering=0))
-            file.write(bytes(RESERVED_BYTES))
-        except OSError as error:
-            raise RecorderError(f"{folder}: cannot record: {error.strerror}") from error
-        yield
-
-
-def _not_run(scenario: Scenario | NotOnBench, reason: str) -> ScenarioResult:
-    outcomes = [Outcome(check, "skipped", "the run did not finish") for check in getattr(scenario, "checks", ())]
-    return ScenarioResult(scenario.name, "skipped", f"not run: {reason}", EXIT_FAILED, outcomes=outcomes)
-
-
-def _as_recorded(scenarios: Sequence[Scenario | NotOnBench], folder: Path) -> list[ScenarioResult]:
-    from hil.evaluation import evaluate
-
-    paths = {scenario.name: folder / scenario.name / RECORDING for scenario in scenarios}
-    return [
-        evaluate(paths[each.name]) if paths[each.name].exists() else _not_run(each, "the run crashed")
-        for each in scenarios
-    ]
-
-
-def _run_one(
-    scenario: Scenario | NotOnBench, folder: Path, audience: "Audience", earlier: Sequence[ScenarioResult]
-) -> ScenarioResult:
-    from hil.evaluation import evaluate
-    from hil.runner import record_run
-
-    if isinstance(scenario, NotOnBench):
-        return _not_run(scenario, str(scenario))
-    if audience.interruption.signal_number or any(each.verdict == "aborted" for each in earlier):
-        return _not_run(scenario, "an earlier scenario was stopped")
-    if scenario.bench.is_real_time and any(each.exit_status == EXIT_INSTRUMENT for each in earlier):
-        return _not_run(scenario, "the rig failed in an earlier scenario")
-    path = folder / scenario.name / RECORDING
-    try:
-        record_run(scenario, path, audience)
-    except RecorderError as error:
-        logging.getLogger("polytwin").error("%s", error)
-        so_far = _not_run(scenario, "")
-        with suppress(InputError):
-            so_far = evaluate(path)
-        return replace(so_far, verdict="error", reason=str(error), exit_status=EXIT_INSTRUMENT)
-    audience.progress(f"{scenario.name}: scoring", 0)
-    return evaluate(path)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel
 
@@ -21,7 +21,7 @@ from scenarios.checks import Check
 from scenarios.format import BenchStep, ScenarioFile, StationSection
 from scenarios.line.metrics import kinds as line_kinds
 from scenarios.metrics import LAB, MetricKind
-from scenarios.model_file import read_model
+from scenarios.model_file import StoredModel, read_model
 from scenarios.procedure import RECOVERED
 from twin.emulators.faults import WIRE_FAULTS
 
@@ -138,29 +138,7 @@ def _plan(
         own = [index for index, step in enumerate(steps) if not isinstance(step, BenchStep)]
         added = [known_name(name, station.scorers, "scorer", "score", i) for i, name in enumerate(section.score or [])]
 
-        model_path = chosen if isinstance(chosen, Path) else section.model
-        model = read_model(model_path) if model_path else None
-        method = (
-            chosen if isinstance(chosen, Method) else Method(section.method, None, "method" in section.model_fields_set)
-        )
-        trained = None
-        if model_path and model and is_trained(model):
-            trained, model, model_path = (model, model_path), None, None
-            # Beside --method, a scenario's own station model still stands in for teaching.
-            if section.model and not is_trained(own_model := read_model(section.model)):
-                model, model_path = own_model, section.model
-            elif section.model:
-                teach = document.validate(station.teach, teach_for(*trained, station.name), *place, "model")
-            if isinstance(chosen, Method):
-                trained = None
-        if model:
-            if model.manifest.get("station") != station.name:
-                raise InvalidValue(f"{model_path} is not a model of the {station.name} station", "model")
-            if isinstance(chosen, Path) or (not chosen and "method" not in section.model_fields_set):
-                method = Method(str(model.manifest.get("method")))
-            if method.name not in BUILT_IN and not (method.factory or trained):
-                raise InvalidValue(f"{model_path} was taught with a user's own method; name it with --method", "model")
-
+        method, model, model_path, teach, trained = _source(document, station, section, place, chosen, teach)
         plan = Plan(
             station,
             prefix,
@@ -184,6 +162,50 @@ def _plan(
                 error.place = ("timeline", own[int(error.place[1])], *error.place[2:])
             raise
         return replace(plan, method=as_method(*trained, plan)) if trained else plan
+
+
+class _Source(NamedTuple):
+    """Where a station's method and model come from."""
+
+    method: Method
+    model: StoredModel | None
+    model_path: Path | None
+    teach: Any
+    trained: tuple[StoredModel, Path] | None
+    """A model from `hil train`, which takes the method's place."""
+
+
+def _source(
+    document: Document,
+    station: Station,
+    section: StationSection,
+    place: tuple[str, ...],
+    chosen: Method | Path | None,
+    teach: Any,
+) -> _Source:
+    model_path = chosen if isinstance(chosen, Path) else section.model
+    model = read_model(model_path) if model_path else None
+    method = (
+        chosen if isinstance(chosen, Method) else Method(section.method, None, "method" in section.model_fields_set)
+    )
+    trained = None
+    if model_path and model and is_trained(model):
+        trained, model, model_path = (model, model_path), None, None
+        # Beside --method, a scenario's own station model still stands in for teaching.
+        if section.model and not is_trained(own_model := read_model(section.model)):
+            model, model_path = own_model, section.model
+        elif section.model:
+            teach = document.validate(station.teach, teach_for(*trained, station.name), *place, "model")
+        if isinstance(chosen, Method):
+            trained = None
+    if model:
+        if model.manifest.get("station") != station.name:
+            raise InvalidValue(f"{model_path} is not a model of the {station.name} station", "model")
+        if isinstance(chosen, Path) or (not chosen and "method" not in section.model_fields_set):
+            method = Method(str(model.manifest.get("method")))
+        if method.name not in BUILT_IN and not (method.factory or trained):
+            raise InvalidValue(f"{model_path} was taught with a user's own method; name it with --method", "model")
+    return _Source(method, model, model_path, teach, trained)
 
 
 def _step(document: Document, station: Station, written: Any, place: Place) -> Any:

@@ -1,1 +1,1 @@
-"""A run while it lasts: of one station, of a scenario, and of a line."""
+"""A run while it lasts: of one station, a scenario, a line, and several scenarios in turn."""
