@@ -15,6 +15,16 @@ from benchmarks.races.arena import HERE, Disagreement, Result, environment, pinn
 
 ROUNDS, START_UP_S = 21, 60
 REQUESTS = [f"{line}\r".encode() for step in range(1000) for line in (f"p {step / 2000:.4f}", "p?", "ilk?")]
+BARE_SERVER = """
+import socket
+server = socket.create_server(("127.0.0.1", 0))
+print(server.getsockname()[1], flush=True)
+client = server.accept()[0]
+client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+while client.recv(4096):
+    client.send(b"OK\\r\\n")
+"""
+"""It does no work, so its time is the client's and the kernel's."""
 
 
 def serve() -> None:
@@ -68,16 +78,17 @@ def asked(client: socket.socket) -> tuple[float, list[bytes]]:
 
 def race(folder: Path) -> list[Result]:
     lewis = [environment("lewis") / "python", "-P", HERE / "peers" / "lewis_laser.py"]
-    times_s = []
-    with connected([sys.executable, "-m", __name__]) as ours, connected(lewis) as peer:
+    commands, times_s = ([sys.executable, "-m", __name__], lewis, [sys.executable, "-c", BARE_SERVER]), []
+    with ExitStack() as opened:
+        clients = [opened.enter_context(connected(command)) for command in commands]
         for _ in range(ROUNDS):
-            (ours_s, our_replies), (peer_s, peers_replies) = asked(ours), asked(peer)
+            each_s, (our_replies, peers_replies, _) = zip(*map(asked, clients), strict=True)
             if our_replies != peers_replies or not all(our_replies):
                 raise Disagreement("the replies differ")
-            times_s.append((ours_s, peer_s))
-    ours_s, peer_s = map(median, zip(*times_s, strict=True))
+            times_s.append(each_s)
+    ours_s, peer_s, bare_s = map(median, zip(*times_s, strict=True))
     agreement = f"all {ROUNDS * len(REQUESTS):,} replies are the same, byte for byte"
-    note = f"round trips, with the client's and the kernel's time: {1 / ours_s:,.0f} against {1 / peer_s:,.0f} a second"
+    note = f"for each round trip; a server that does nothing takes {bare_s:.3g} s, which is {peer_s / bare_s:.2f}x"
     return [Result("emulator", pinned("lewis"), ours_s, peer_s, agreement, note=note)]
 
 
