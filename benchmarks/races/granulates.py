@@ -1,6 +1,5 @@
 """What the granulate races share: the scans of the paper's experiment, its stack, and a stopwatch that knows JAX."""
 
-import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,7 +39,6 @@ def _teach(out: Path) -> None:
 
 
 def ask_stack(folder: Path, job: str, **work: Any) -> Any:
-    os.environ["TF_CPP_MIN_LOG_LEVEL"] = "1"
     np.savez(path := folder / f"{job}.npz", **work)
     return ask_peer("keras", "paper_stack.py", job, path)
 
