@@ -113,12 +113,11 @@ def digitise(
     counts = horner(first_guess, detector.nonlinearity)
     counts *= linear
     counts += offset_counts
-    each = np.full(len(counts), 1 / len(counts))  # a product with it is the fastest mean
     if counts.max() < full_scale:
-        variance = each.dot(linear) * counts_per_e + detector.read_noise_counts**2
+        variance = linear.sum(axis=0) * counts_per_e + len(counts) * detector.read_noise_counts**2
     else:
-        variance = each.dot((linear * counts_per_e + detector.read_noise_counts**2) * (counts < full_scale))
+        variance = ((linear * counts_per_e + detector.read_noise_counts**2) * (counts < full_scale)).sum(axis=0)
         np.minimum(counts, full_scale, out=counts)
-    # With millions of electrons shot noise is Gaussian, so one draw serves the mean of all exposures.
-    noise = np.sqrt(variance * (noise_scale**2 / len(counts))) * rng.standard_normal(counts.shape[1])
-    return np.minimum(np.maximum(np.rint(each.dot(counts) + noise), 0.0), float(full_scale)).astype(np.uint16)
+    # With millions of electrons shot noise is Gaussian, so one draw serves the sum of all exposures.
+    total = counts.sum(axis=0) + noise_scale * np.sqrt(variance) * rng.standard_normal(counts.shape[1])
+    return np.minimum(np.maximum(np.rint(total / len(counts)), 0.0), float(full_scale)).astype(np.uint16)
