@@ -13,7 +13,8 @@ from algorithms.conveyor.classifier import View
 from algorithms.conveyor.histogram_svm import HistogramSvm
 from algorithms.conveyor.paper import WhiteStrips
 from algorithms.conveyor.twin_trained import TwinTrained
-from instruments.files.pictures import read_file_table, read_picture
+from instruments.files.file_table import read_file_table
+from instruments.files.pictures import read_picture
 
 TABLE = Path(__file__).parents[2] / "shared/data/trashnet-bottles/labels.csv"
 SEEDS = range(10)

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from pydantic import BaseModel
 
-from hil.bench.file import Bench, Section
+from hil.bench.file import Bench
 from hil.bench.fit import Fit
+from hil.bench.section import Section
 from hil.methods import BUILT_IN
 from hil.own_data.placing import as_method, is_trained, teach_for
 from hil.station import Method, Plan, Station, find_station

@@ -7,6 +7,9 @@ from contextlib import contextmanager
 
 from instruments.clock import Clock
 
+LEAST_IDLE_S = 1e-6
+"""Rounding can leave a span running with no time left, and a wait of zero would then never end it."""
+
 
 class Span:
     """The timeline's own time. It stands still while a person carries out a step, so each step gets its full share."""
@@ -41,7 +44,7 @@ class Span:
         return min(self.elapsed_s() / self._duration_s, 1) if self._duration_s else 1
 
     def idle(self, longest_s: float) -> None:
-        self._clock.sleep(max(min(longest_s, self.left_s(), self._glance_s()), 0))
+        self._clock.sleep(max(min(longest_s, self.left_s(), self._glance_s()), LEAST_IDLE_S))
 
     @contextmanager
     def held(self) -> Iterator[None]:

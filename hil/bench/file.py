@@ -8,9 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from hil.bench.drivers import driver_names, find_driver
-from hil.bench.section import WORDS as WORDS
-from hil.bench.section import Fill, require_a_workable_mix, require_no_clash
-from hil.bench.section import Section as Section
+from hil.bench.section import WORDS, Fill, Section, require_a_workable_mix, require_no_clash
 from hil.station import Role, Station, find_station
 from instruments.binding import LinkAddress
 from instruments.errors import InputError, InvalidValue, blaming, known_name

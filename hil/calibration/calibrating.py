@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
+from threadpoolctl import threadpool_limits
 
 from hil.calibration.drift import fit_drift
 from hil.calibration.expected import optics_of
@@ -53,7 +54,7 @@ def calibrate(
             raise InputError(f"--out {path}: {each} exists, and a calibration is never overwritten")
 
     observed = _observed([Path(each) for each in sources], station, role, full_scale_counts)
-    with blaming(str(sources[0])):
+    with blaming(str(sources[0])), threadpool_limits(1, "blas"):  # on these small fits, threads only spin
         fits, derived = _fitted(observed, None if materials is None else Path(materials))
         world = _validated(observed.station, fits.parameters)
     parameters = {each.key: each for each in fits.parameters + derived}

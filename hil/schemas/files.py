@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from hil.bench.drivers import driver_names, find_driver
-from hil.bench.file import WORDS, BenchFile
+from hil.bench.file import BenchFile
+from hil.bench.section import WORDS
 from hil.schemas.sections import Json, described, schema_of
 from hil.station import Role, Station, find_station, station_names
 from hil.studies.file import StudyFile

@@ -7,7 +7,6 @@ from PIL import Image
 
 from instruments.camera.jpeg import decode
 from instruments.errors import InputError, InvalidValue
-from instruments.files.file_table import read_file_table as read_file_table
 from instruments.files.text import existing_file
 from instruments.readings import Picture
 

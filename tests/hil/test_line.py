@@ -7,9 +7,10 @@ import pytest
 import hil
 from hil.recording.reader import Recording, StationRecording
 from scenarios.line.scorers.ledger import ledger_of
+from scenarios.span import Span
 from twin.line import flow
 from twin.line.staff import URGENT, SharedOperator
-from twin.plant import Plant
+from twin.plant import Plant, SteppedPlant
 
 SHORT = {
     "duration_s": 3600,
@@ -87,6 +88,15 @@ def test_without_the_dma_a_running_lot_is_not_loaded_again(scenario, no_reports)
     (result,) = hil.run("line-shift", overrides=SHORT | lone | steady).scenarios
     jobs = [job["job"] for _, at_s, job in Recording(result.recording).messages("truth/line.job") if at_s > 0]
     assert jobs == ["load dirty"]
+
+
+def test_idling_ends_a_span_that_rounding_has_left_running():
+    plant = SteppedPlant(0.7)
+    span = Span(plant, 0.1)
+    span.idle(5)
+    assert (span.is_running, span.left_s()) == (True, 0)
+    span.idle(5)
+    assert not span.is_running
 
 
 def test_the_operator_does_one_job_at_a_time_and_urgent_ones_first():

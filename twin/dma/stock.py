@@ -35,7 +35,7 @@ class Grade(NamedTuple):
 
 @cache
 def _catalogue() -> Mapping[str, Any]:
-    return yaml.safe_load(Path(__file__).with_name("grades.yaml").read_bytes())
+    return yaml.load(Path(__file__).with_name("grades.yaml").read_bytes(), yaml.CSafeLoader)
 
 
 def polymers() -> dict[str, Polymer]:
