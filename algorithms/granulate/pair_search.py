@@ -1,6 +1,8 @@
 """Finding the likeliest pair: every pair roughly, in closed form, and then a shortlist exactly."""
 
+import math
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import jax
@@ -12,6 +14,11 @@ from algorithms.granulate.pair_fit import Fit, fit_pairs, third_score
 from algorithms.granulate.search_tables import SearchTables
 from algorithms.granulate.sighting import Sighting
 from algorithms.preprocessing import LEAST_REFLECTANCE
+
+_CHUNK = 112
+"""Spectra whose scratch arrays fit a core's cache. The rows of a power of two would collide there."""
+BATCH = 5 * _CHUNK
+"""Enough that handing a call to XLA's threads costs little beside it."""
 
 
 class Verdict(NamedTuple):
@@ -32,6 +39,11 @@ class Verdict(NamedTuple):
 @jax.jit
 def best_pair(tables: SearchTables, reflectance: Array) -> Array:
     """A verdict a row, in one array, since fetching ten would take longer than the search for one spectrum."""
+    chunks = reflectance.reshape(-1, math.gcd(len(reflectance), _CHUNK), reflectance.shape[1])
+    return jax.lax.map(partial(_verdicts, tables), chunks).reshape(len(reflectance), -1)
+
+
+def _verdicts(tables: SearchTables, reflectance: Array) -> Array:
     fit = _fit(tables, reflectance, lambda sighting: sighting.shortlist(tables.allowed))
     fit = fit._replace(cost=jnp.where(tables.allowed[fit.major, fit.minor], fit.cost, jnp.inf))
     best, weights = fit.least_costly(), jax.nn.softmax(-fit.cost / 2, axis=1)

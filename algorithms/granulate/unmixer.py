@@ -11,7 +11,7 @@ from algorithms.cache import Arrays
 from algorithms.granulate.analysis import Analyser, Analysis, GaugeError
 from algorithms.granulate.library import Library
 from algorithms.granulate.mixing_laws import REFLECTANCE
-from algorithms.granulate.pair_search import Verdict, best_pair, given_pair
+from algorithms.granulate.pair_search import BATCH, Verdict, best_pair, given_pair
 from algorithms.granulate.pair_tables import PairTables, calibrated_subspaces, pair_tables
 from algorithms.granulate.residue_gauges import Gauges, residue_gauges
 from algorithms.granulate.search_tables import SearchTables
@@ -24,8 +24,6 @@ REJECTION_QUANTILE = 0.99
 LEAST_THRESHOLD = 2.5
 THIRD_SCORE = 4.0
 """Standard deviations at which a third material counts as present."""
-_BATCH = 112
-"""Its scratch arrays fit a core's cache, and their rows do not collide there, as a power of two's would."""
 
 
 class PairUnmixer(Analyser):
@@ -48,7 +46,7 @@ class PairUnmixer(Analyser):
         return self
 
     def share_given_pair(self, spectra: Spectra, first: Ints, second: Ints) -> Floats:
-        fit = in_parallel_batches(partial(given_pair, self._tables), _BATCH, spectra.reflectance, first, second)
+        fit = in_parallel_batches(partial(given_pair, self._tables), BATCH, spectra.reflectance, first, second)
         share = _weighed(np.asarray(fit.share), self._heavier(fit.law, fit.major, fit.minor))
         return np.where(fit.minor == first, share, 1 - share)
 
@@ -62,7 +60,7 @@ class PairUnmixer(Analyser):
         return GaugeError(self._gauges.lasting_error[new, old] * heavier, self._gauges.scan_error[new, old] * heavier)
 
     def _analyse(self, spectra: Spectra) -> Analysis:
-        rows = in_parallel_batches(partial(best_pair, self._tables), _BATCH, spectra.reflectance)
+        rows = in_parallel_batches(partial(best_pair, self._tables), BATCH, spectra.reflectance)
         verdict = Verdict(*rows.T)
         major, minor = verdict.major.astype(np.int32), verdict.minor.astype(np.int32)
         heavier = self._heavier(verdict.law, major, minor)
