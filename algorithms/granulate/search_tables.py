@@ -16,6 +16,8 @@ class LawTables(NamedTuple):
     origin: Any
     noise: Any
     basis: Any
+    transposed_basis: Any
+    """XLA would otherwise copy it at every call."""
     whitening: Any
     """Of the offset from each major's mean. It applies to the coordinates and a one, as `rough_gauge` does."""
     rough_precision: Any
@@ -49,7 +51,8 @@ class SearchTables(NamedTuple):
             from_each_major(tables.rough_gauge),
             tables.rough_length,
         )
-        columns = tables.origin, tables.noise, tables.basis, *(table.swapaxes(1, 2) for table in by_major)
+        bases = tables.basis, tables.basis.mT
+        columns = tables.origin, tables.noise, *bases, *(table.swapaxes(1, 2) for table in by_major)
         laws = [LawTables(*(column[law] for column in columns)) for law in LAWS]
         allowed = np.zeros(tables.rough_length.shape[1:], bool)
         allowed[tuple(pairs.T)] = True

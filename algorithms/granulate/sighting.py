@@ -31,7 +31,7 @@ class Sighting(NamedTuple):
     def of(cls, tables: LawTables, law: int, logs: Array) -> "Sighting":
         scaled = (mixing_values(law, logs) - tables.origin) / tables.noise
         inside = product(scaled, tables.basis)
-        outside = ((scaled - product(inside, tables.basis.T)) ** 2).sum(axis=1)
+        outside = ((scaled - product(inside, tables.transposed_basis)) ** 2).sum(axis=1)
         with_one = jnp.pad(inside.T, ((0, 1), (0, 0)), constant_values=1)
 
         def mapped(table: Array) -> Array:
