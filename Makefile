@@ -23,7 +23,6 @@ bench: $(READY)
 timings: $(READY)
 	$(BIN)/python benchmarks/commands.py
 	$(BIN)/python benchmarks/scenario_runs.py
-	$(BIN)/python benchmarks/granulate.py
 	$(BIN)/python benchmarks/melt.py
 	$(BIN)/python benchmarks/conveyor.py
 	$(BIN)/python benchmarks/dma.py
