@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from scenarios.checks import Outcome
 from scenarios.metrics import Metric, MetricKind
-from scenarios.scoring import Figure
+
+if TYPE_CHECKING:
+    from scenarios.scoring import Figure
 
 Verdict = Literal["pass", "fail", "error", "aborted", "skipped"]
 
@@ -25,7 +27,7 @@ class ScenarioResult:
     outcomes: Sequence[Outcome] = ()
     metrics: Mapping[str, Metric] = field(default_factory=dict)
     metric_kinds: Mapping[str, MetricKind] = field(default_factory=dict, repr=False)
-    figures: Sequence[Figure] = field(default=(), repr=False)
+    figures: Sequence["Figure"] = field(default=(), repr=False)
     header: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """The resolved scenario, bench, seed and versions."""
     models: Sequence[Mapping[str, Any]] = field(default=(), repr=False)

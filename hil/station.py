@@ -1,5 +1,7 @@
 """What the harness needs to know about a station, and how it finds them."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -18,11 +20,11 @@ from scenarios.format import BenchStep, Step
 from scenarios.metrics import MetricKind
 from scenarios.model_file import StoredModel
 from scenarios.procedure import Progress, Record, Surroundings
-from scenarios.recorded import Answer, Replayer, Row
-from scenarios.scoring import Findings, Recorded
 from scenarios.span import Span
 
 if TYPE_CHECKING:
+    from scenarios.recorded import Answer, Replayer, Row
+    from scenarios.scoring import Findings, Recorded
     from twin.plant import Plant
 
 ENTRY_POINT_GROUP = "polytwin.stations"
@@ -41,7 +43,7 @@ class Method:
 class Plan:
     """One station's part of a scenario, validated. The sections have the types of that station's schemas."""
 
-    station: "Station"
+    station: Station
     prefix: str
     """Qualifies roles, topics, metrics and events. Empty when the plant has one station."""
     streams: Streams
@@ -156,7 +158,7 @@ class Procedures(Protocol):
     def run(self, span: Span) -> None: ...
 
 
-Experiment = Callable[[Plan, StoredModel, Recorded, Record, Progress], None]
+Experiment = Callable[[Plan, StoredModel, "Recorded", Record, Progress], None]
 
 
 @dataclass(frozen=True)
@@ -189,7 +191,7 @@ class Station:
     step: type[Step]
     roles: Mapping[str, Role]
     """In the order of the safe stop."""
-    twin: Callable[["Plant", Plan, Record], Twin]
+    twin: Callable[[Plant, Plan, Record], Twin]
     """The Record takes the truth."""
     procedures: Callable[[Surroundings, Plan], Procedures]
     scorers: Mapping[str, Scorer]

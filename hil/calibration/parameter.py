@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from instruments.readings import Floats
-from scenarios.scoring import Figure
+
+if TYPE_CHECKING:
+    from scenarios.scoring import Figure
 
 COVERAGE = 2.0
 """Standard uncertainties in half of a 95 % interval."""
@@ -55,7 +57,7 @@ class Parameter:
 @dataclass
 class Fits:
     parameters: list[Parameter] = field(default_factory=list)
-    figures: list[Figure] = field(default_factory=list)
+    figures: list["Figure"] = field(default_factory=list)
 
 
 def rounded(value: float, digits: int = DIGITS) -> float:

@@ -2,6 +2,8 @@
 
 import gc
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import NoReturn
 
 import typer
@@ -31,11 +33,23 @@ def main() -> None:
     from instruments.errors import InputError, InstrumentError, RecorderError
 
     try:
-        app(prog_name="hil")
+        with _short_lived() if sys.argv[1:2] in (["check"], ["list"]) else nullcontext():
+            app(prog_name="hil")
     except InputError as error:
         _exit(error, 2)
     except (InstrumentError, RecorderError) as error:
         _exit(error, 3)
+
+
+@contextmanager
+def _short_lived() -> Iterator[None]:
+    """Such a command mostly imports. Searching all that for garbage, now and at exit, takes a fifth of its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _exit(error: Exception, status: int) -> NoReturn:

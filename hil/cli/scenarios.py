@@ -1,11 +1,8 @@
 """Commands on scenarios."""
 
-import gc
 import os
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -15,17 +12,6 @@ import hil
 from hil.cli.options import Assignments, BenchChoice, MethodChoice, RunFolder, Seed
 
 app = typer.Typer()
-
-
-@contextmanager
-def _short_lived() -> Iterator[None]:
-    """Such a command mostly imports. Searching all that for garbage, now and at exit, takes a fifth of its time."""
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        gc.enable()
 
 
 @app.command()
@@ -65,18 +51,16 @@ def check(
     assignments: Assignments = None,
 ) -> None:
     """Validate scenario, study, bench, materials and calibration files without touching a device."""
-    with _short_lived():
-        for path in hil.check(*targets, bench=bench, overrides=assignments or ()):
-            print(f"{path}: ok")
+    for path in hil.check(*targets, bench=bench, overrides=assignments or ()):
+        print(f"{path}: ok")
 
 
 @app.command("list")
 def list_contents() -> None:
     """Show the suites, studies, stations, metrics, drivers and materials that exist."""
-    with _short_lived():
-        from hil.reports.listing import listing
+    from hil.reports.listing import listing
 
-        print(listing(hil.contents()))
+    print(listing(hil.contents()))
 
 
 @app.command()

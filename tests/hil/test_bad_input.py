@@ -94,7 +94,7 @@ def test_paths_are_relative_to_the_file_or_to_the_working_folder(scenario):
 def test_checking_and_listing_load_no_heavy_library():
     code = "import hil, sys; hil.check(*hil.contents().suites); print(*sys.modules)"
     modules = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"jax", "scipy", "matplotlib"} & set(modules)
+    assert not {"jax", "scipy", "matplotlib", "scenarios.scoring"} & set(modules)
 
 
 def test_a_file_that_hides_one_of_our_packages_is_named(tmp_path):

@@ -3,14 +3,13 @@
 import math
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-import yaml
 from pydantic import ValidationError
 
 from instruments.errors import InvalidValue, known_name
+from twin.data_files import read_data
 from twin.dma.polymer import Polymer
 from twin.dma.world import DmaWorld
 
@@ -35,7 +34,7 @@ class Grade(NamedTuple):
 
 @cache
 def _catalogue() -> Mapping[str, Any]:
-    return yaml.load(Path(__file__).with_name("grades.yaml").read_bytes(), yaml.CSafeLoader)
+    return read_data("dma/grades.yaml")
 
 
 def polymers() -> dict[str, Polymer]:

@@ -7,6 +7,7 @@ from typing import Literal
 
 from instruments.files.document import Document
 from instruments.files.schema import Schema
+from twin.data_files import read_data
 from twin.materials.recipe import Recipe
 
 EVERY_SHELF = ("grades", "granulates")
@@ -27,7 +28,7 @@ def load_catalogue(users_file: Path | None = None, shelves: Sequence[str] = ("gr
 
 @cache
 def _built_in(shelf: str) -> dict[str, Recipe]:
-    return _read(Path(__file__).with_name(f"{shelf}.yaml"))
+    return MaterialsFile.model_validate(read_data(f"materials/{shelf}.yaml")).materials
 
 
 def _read(path: Path) -> dict[str, Recipe]:

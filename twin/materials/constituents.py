@@ -1,10 +1,9 @@
 """Polymers, pigments, fillers and water: the constants that recipes refer to."""
 
 from functools import cache
-from pathlib import Path
 
-from instruments.files.document import Document
 from instruments.files.schema import NonNegative, Positive, Schema
+from twin.data_files import read_data
 
 Band = tuple[Positive, Positive, NonNegative]
 """Centre in nm, full width at half height in nm, and height in 1/cm."""
@@ -62,8 +61,7 @@ class Constituents(Schema):
 
 @cache
 def constituents() -> Constituents:
-    document = Document(Path(__file__).with_name("constituents.yaml"))
-    return document.validate(Constituents, document.data)
+    return Constituents.model_validate(read_data("materials/constituents.yaml"))
 
 
 class _Melts(Schema):
@@ -72,5 +70,4 @@ class _Melts(Schema):
 
 @cache
 def melt_constants() -> dict[str, MeltConstants]:
-    document = Document(Path(__file__).with_name("melts.yaml"))
-    return document.validate(_Melts, document.data).polymers
+    return _Melts.model_validate(read_data("materials/melts.yaml")).polymers

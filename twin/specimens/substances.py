@@ -2,15 +2,13 @@
 
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-import twin.materials
-from instruments.files.document import Document
 from instruments.files.schema import Schema
 from instruments.readings import Floats
+from twin.data_files import read_data
 from twin.materials.constituents import Band
 
 OTHER_POLYMER, NON_PLASTIC, NO_BANDS = "other polymer", "non-plastic", "no bands"
@@ -38,8 +36,7 @@ class Substances(Schema):
 
 @cache
 def substances() -> Substances:
-    document = Document(Path(twin.materials.__file__).with_name("specimens.yaml"))
-    return document.validate(Substances, document.data)
+    return Substances.model_validate(read_data("materials/specimens.yaml"))
 
 
 def draw_labels(rng: np.random.Generator, count: int, technique: str) -> list[str]:
