@@ -4,7 +4,11 @@ from functools import cache
 from importlib.metadata import EntryPoints, entry_points
 
 
-@cache
 def registered(group: str) -> EntryPoints:
-    """Each search reads a file of every installed package, so it is made once."""
-    return entry_points(group=group)
+    return _installed().select(group=group)
+
+
+@cache
+def _installed() -> EntryPoints:
+    """A search reads a file of every installed package, so it is made once."""
+    return entry_points()  # type: ignore[return-value]

@@ -39,27 +39,44 @@ def nir_scans(rng: np.random.Generator, reflectance: Floats, is_axis_wrong: bool
     true_nm = _true_axis(rng, axis_nm, (48, 0.036, 1400) if is_axis_wrong else None, (2.5, 0.004, 1400))
     clean, step_nm = _seen(reflectance, nir.GRID_NM, true_nm, fwhm_nm), axis_nm[1] - axis_nm[0]
 
-    # The white reference is old, or was taken at another distance; and stray light grows where the lamp is weak.
-    tilt = undulation(rng, axis_nm, count, 7) * log_uniform(rng, 0.004, 0.25, count)
-    vapour = band_sum(true_nm, WATER_VAPOUR, 0) * rng.normal(0, 0.004, (count, 1)) * sometimes(rng, 0.3, count)
-    ripple = uniform_filter1d(rng.standard_normal(clean.shape), max(round(25 / step_nm), 1))
-    # A mirror-like specimen fills the fibre's modes otherwise than the diffuse reference did.
-    modes = uniform_filter1d(np.cumsum(rng.standard_normal(clean.shape), axis=1), max(round(70 / step_nm), 1))
-    modes *= np.sqrt(step_nm / 100) * log_uniform(rng, 0.003, 0.06, count)
-    modes += band_sum(true_nm, SILICA_HYDROXYL, 0.3) * rng.normal(0, 0.015, (count, 1))
-    values = clean * np.exp(
-        tilt + vapour + modes * sometimes(rng, 0.5, count) + ripple * log_uniform(rng, 0.0002, 0.005, count)
-    )
-    ends = np.exp((axis_nm - axis_nm[-1]) / rng.uniform(15, 130)), np.exp((axis_nm[0] - axis_nm) / rng.uniform(10, 60))
-    level = np.median(clean, axis=1, keepdims=True)
-    for end in ends:
-        values += level * end * sometimes(rng, 0.4, count) * rng.normal(0.05, 0.15, (count, 1))
+    values = np.exp(_reference_errors(rng, axis_nm, true_nm, count))
+    values *= clean
+
+    # Stray light and noise grow towards the ends, where the lamp is weak.
+    ends = np.exp([(axis_nm - axis_nm[-1]) / rng.uniform(15, 130), (axis_nm[0] - axis_nm) / rng.uniform(10, 60)])
+    level = np.sort(clean)[:, [(len(axis_nm) - 1) // 2, len(axis_nm) // 2]].mean(axis=1, keepdims=True)  # the median
+    values += level * np.hstack([sometimes(rng, 0.4, count) * rng.normal(0.05, 0.15, (count, 1)) for _ in ends]) @ ends
     if rng.random() < 0.2:
-        values *= 1 + (axis_nm > rng.choice(DETECTOR_JOINS_NM)) * rng.normal(0, 0.02, (count, 1))
-    noise = level * log_uniform(rng, 0.0002, 0.012, count) * (1 + sum(log_uniform(rng, 0.3, 15) * end for end in ends))
-    values += noise * (rng.standard_normal(clean.shape) + rng.normal(0, 0.5) * (-1) ** np.arange(len(axis_nm)))
+        beyond = np.searchsorted(axis_nm, rng.choice(DETECTOR_JOINS_NM), "right")
+        values[:, beyond:] *= 1 + rng.normal(0, 0.02, (count, 1))
+    noise_size = level * log_uniform(rng, 0.0002, 0.012, count)
+    noise_shape = 1 + sum(log_uniform(rng, 0.3, 15) * end for end in ends)
+    noise = rng.standard_normal(clean.shape)
+    noise += rng.normal(0, 0.5) * (-1) ** np.arange(len(axis_nm))
+    noise *= noise_shape
+    noise *= noise_size
+    values += noise
     relief = np.abs(_relief(clean, 80 / step_nm)).max(axis=1)
-    return Scans(axis_nm, true_nm, values, relief / (np.median(noise, axis=1) + 0.001 * level[:, 0]))
+    return Scans(axis_nm, true_nm, values, relief / (noise_size * np.median(noise_shape) + 0.001 * level)[:, 0])
+
+
+def _reference_errors(rng: np.random.Generator, axis_nm: Floats, true_nm: Floats, count: int) -> Floats:
+    """As logarithms. The white reference is old, or was taken at another distance."""
+    shape, step_nm = (count, len(axis_nm)), axis_nm[1] - axis_nm[0]
+    errors = undulation(rng, axis_nm, count, 7)
+    errors *= log_uniform(rng, 0.004, 0.25, count)
+    vapour = rng.normal(0, 0.004, (count, 1)) * sometimes(rng, 0.3, count)
+    ripple, steps = rng.standard_normal((2, *shape))
+    # A mirror-like specimen fills the fibre's modes otherwise than the diffuse reference did.
+    walk, silica = np.sqrt(step_nm / 100) * log_uniform(rng, 0.003, 0.06, count), rng.normal(0, 0.015, (count, 1))
+    is_mirror = sometimes(rng, 0.5, count)
+    mirrors = np.flatnonzero(is_mirror)
+    errors[mirrors] += walk[mirrors] * uniform_filter1d(steps[mirrors].cumsum(axis=1), max(round(70 / step_nm), 1))
+    bands = band_sum(true_nm, WATER_VAPOUR, 0), band_sum(true_nm, SILICA_HYDROXYL, 0.3)
+    errors += np.hstack([vapour, silica * is_mirror]) @ bands
+    ripple *= log_uniform(rng, 0.0002, 0.005, count)
+    errors += uniform_filter1d(ripple, max(round(25 / step_nm), 1), output=ripple)
+    return errors
 
 
 def raman_scans(rng: np.random.Generator, light: tuple[Floats, Floats, Floats], is_axis_wrong: bool) -> Scans:
