@@ -59,6 +59,6 @@ def open_text(path: Path, max_megabytes: int) -> Iterator[TextIO]:
 
 def _decoded(path: Path, data: bytes, encodings: list[str]) -> charset_normalizer.CharsetMatch:
     matches = charset_normalizer.from_bytes(data, cp_isolation=encodings) or charset_normalizer.from_bytes(data)
-    if (match := matches.best()) is None:
+    if not matches:
         raise InputError(f"{path}: this is not a text file")
-    return match
+    return max(matches, key=lambda match: match.encoding == "utf_8")  # valid UTF-8 is no accident, however odd it reads

@@ -335,6 +335,12 @@ def test_one_accent_among_numbers_is_kept(read, tmp_path, word, encoding):
     assert read_text(tmp_path / "a.dat", 1) == text
 
 
+def test_utf_8_is_believed_where_windows_would_read_it_too(tmp_path):
+    text = "name: noise\nquestion: Do more pellets make up for a noisier tester?\n" * 4 + f"label: {'跌酵互给' * 7}\n"
+    (tmp_path / "a.yaml").write_text(text, "utf-8")
+    assert read_text(tmp_path / "a.yaml", 1) == text
+
+
 def test_a_large_table_is_streamed_and_its_late_rows_are_placed(read, tmp_path):
     text = across(WIDE[0], *[WIDE[1]] * 30_000, ["grün", "", *VALUES[1:]])
     (tmp_path / "large.csv").write_text(text, "cp1252")
