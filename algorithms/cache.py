@@ -50,11 +50,13 @@ def file_sha256(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def cached(source: Path, inputs: Sequence[object], compute: Callable[[], Arrays]) -> Arrays:
-    """`compute()`, remembered under its inputs, the code in `source` and the versions of the libraries."""
-    code = ast.dump(ast.parse(source.read_bytes()))
-    key = digest(code, [version(library) for library in ("jax", "flax", "optax")], *inputs)
-    path = cache_folder() / "fits" / f"{source.stem}-{key[:32]}.safetensors"
+def cached(sources: Sequence[Path], inputs: Sequence[object], compute: Callable[[], Arrays]) -> Arrays:
+    """`compute()`, remembered under its inputs, the code in `sources`, the libraries and the kind of processor."""
+    import jax
+
+    code = [ast.dump(ast.parse(source.read_bytes())) for source in sources]
+    key = digest(code, jax.default_backend(), [version(library) for library in ("jax", "flax", "optax")], *inputs)
+    path = cache_folder() / "fits" / f"{sources[0].stem}-{key[:32]}.safetensors"
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
         try:

@@ -1,24 +1,17 @@
 """The 1D convolutional network of the paper's Table 1."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
-import optax
 from flax import nnx
 from jax import Array
 
 from algorithms.batching import in_batches
-from algorithms.cache import Arrays, cached
-from algorithms.granulate.simulator import Mixtures
-from algorithms.memory import release_memory
+from algorithms.cache import Arrays
 from instruments.readings import Floats
 
 FILTER_SIZE = 10
@@ -26,17 +19,7 @@ CHANNELS = (1, 32, 64, 128, 256)
 HIDDEN_UNITS = 256
 SHORT_SPECTRUM = 200
 """The paper pools by two throughout for its NIR sensor, which has fewer points than this."""
-_MOST_STEPS_A_CALL = 25
-"""Each call maps its scratch memory afresh, which for a single step costs as much as the arithmetic."""
-_CURVE = "learning_curve"
-
-
-@dataclass(frozen=True)
-class Schedule:
-    epochs: int
-    learning_rate: float
-    one_cycle: bool
-    batch_size: int
+CURVE = "learning_curve"
 
 
 class Network(nnx.Module):
@@ -86,85 +69,15 @@ class Classifier:
 
     def __init__(self, arrays: Arrays, points: int, classes: int) -> None:
         self.arrays = arrays
-        self.learning_curve = arrays[_CURVE]
+        self.learning_curve = arrays[CURVE]
         self._graph, shapes = nnx.split(nnx.eval_shape(lambda: Network(points, classes, nnx.Rngs(0))))
-        self._weights = jax.tree.map_with_path(lambda path, _: jnp.asarray(arrays[_name(path)]), shapes)
+        self._weights = jax.tree.map_with_path(lambda path, _: jnp.asarray(arrays[weight_name(path)]), shapes)
 
     def probabilities(self, spectra: Floats) -> Floats:
-        return _probabilities(self._graph, self._weights, spectra)
+        return probabilities_of(self._graph, self._weights, spectra)
 
 
-def train(
-    training: Mixtures,
-    held_out: Mixtures,
-    classes: int,
-    schedule: Schedule,
-    seed: int,
-    progress: Callable[[float], None],
-) -> Classifier:
-    """Adam on the cross-entropy. `held_out` only draws the learning curve."""
-    compute = partial(_train, training, held_out, classes, schedule, seed, progress)
-    arrays = cached(Path(__file__), [*training.identity(), *held_out.identity(), classes, schedule, seed], compute)
-    return Classifier(arrays, training.points, classes)
-
-
-def _train(
-    training: Mixtures,
-    held_out: Mixtures,
-    classes: int,
-    schedule: Schedule,
-    seed: int,
-    progress: Callable[[float], None],
-) -> Arrays:
-    release_memory()
-    labels, held_out_spectra = training.pair.astype(np.int32), held_out.exposed()
-    graph, weights = nnx.split(Network(training.points, classes, nnx.Rngs(seed)))
-    batches = math.ceil(len(labels) / schedule.batch_size)
-    calls = math.ceil(batches / _MOST_STEPS_A_CALL)
-    steps_a_call = math.ceil(batches / calls)
-    steps = schedule.epochs * calls * steps_a_call
-    rate: Any = schedule.learning_rate
-    if schedule.one_cycle:
-        rate = optax.warmup_cosine_decay_schedule(rate / 25, rate, steps // 10, steps)
-    optimiser = optax.adam(rate, eps=1e-7)  # Keras's epsilon
-
-    def loss(weights: Any, x: Array, y: Array, key: Array) -> Array:
-        return optax.softmax_cross_entropy_with_integer_labels(nnx.merge(graph, weights)(x, key), y).mean()
-
-    def step(state: Any, batch: tuple[Array, Array]) -> tuple[Any, Array]:
-        weights, moments, key = state
-        key, dropout_key = jax.random.split(key)
-        value, gradient = jax.value_and_grad(loss)(weights, *batch, dropout_key)
-        updates, moments = optimiser.update(gradient, moments)
-        return (optax.apply_updates(weights, updates), moments, key), value
-
-    rng, state, curve = (
-        np.random.default_rng(seed),
-        (weights, optimiser.init(weights), jax.random.key(seed)),
-        [],
-    )
-    shape = (steps_a_call, schedule.batch_size)
-    batch = (
-        jax.ShapeDtypeStruct((*shape, training.points), jnp.float32),
-        jax.ShapeDtypeStruct(shape, jnp.int32),
-    )
-    take_steps = jax.jit(partial(jax.lax.scan, step)).lower(state, batch).compile()
-    for epoch in range(schedule.epochs):
-        losses = []
-        for rows in np.resize(rng.permutation(len(labels)), (calls, *shape)):
-            spectra = training.exposed(rows.ravel()).reshape(*rows.shape, -1)
-            release_memory()
-            state, values = take_steps(state, (spectra, labels[rows]))
-            losses.append(float(np.mean(np.asarray(values))))
-            progress((epoch + len(losses) / calls) / schedule.epochs)
-        predicted = _probabilities(graph, state[0], held_out_spectra).argmax(axis=1)
-        curve.append((np.mean(losses), np.mean(predicted == held_out.pair)))
-    arrays = {_name(path): np.asarray(leaf) for path, leaf in jax.tree.leaves_with_path(state[0])}
-    release_memory()
-    return arrays | {_CURVE: np.array(curve)}
-
-
-def _name(path: Any) -> str:
+def weight_name(path: Any) -> str:
     return jax.tree_util.keystr(path[:-1], simple=True, separator=".")
 
 
@@ -173,5 +86,5 @@ def _softmax(graph: Any, weights: Any, spectra: Array) -> Array:
     return jax.nn.softmax(nnx.merge(graph, weights)(spectra))
 
 
-def _probabilities(graph: Any, weights: Any, spectra: Floats) -> Floats:
+def probabilities_of(graph: Any, weights: Any, spectra: Floats) -> Floats:
     return np.asarray(in_batches(partial(_softmax, graph, weights), 64, spectra.astype(np.float32, copy=False)))

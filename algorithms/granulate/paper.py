@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from algorithms.cache import Arrays
-from algorithms.granulate import cnn
+from algorithms.granulate import cnn, cnn_training
 from algorithms.granulate.analysis import Analyser, Analysis
 from algorithms.granulate.library import Library
 from algorithms.granulate.pair_pls import PairRegressors
@@ -25,7 +25,7 @@ MOST_EPOCH_STRETCH = 4
 class PaperFusion(Analyser):
     def __init__(
         self,
-        schedule: cnn.Schedule,
+        schedule: cnn_training.Schedule,
         mixtures: int,
         seed: int = 0,
         progress: Callable[[float], None] = lambda fraction: None,
@@ -51,7 +51,7 @@ class PaperFusion(Analyser):
         if schedule.one_cycle:  # with few pairs an epoch is too short for a shortened schedule to converge
             stretch = np.clip(FULL_PAIR_COUNT / count, 1, MOST_EPOCH_STRETCH)
             schedule = replace(schedule, epochs=round(schedule.epochs * stretch))
-        self.classifier_ = cnn.train(training, held_out, count, schedule, self.seed, self.progress)
+        self.classifier_ = cnn_training.train(training, held_out, count, schedule, self.seed, self.progress)
         held_out_spectra = held_out.exposed()
         named = self.classifier_.probabilities(held_out_spectra).argmax(axis=1)
         self.threshold_ = best_threshold(self._residuals(held_out_spectra, named), named != held_out.pair)

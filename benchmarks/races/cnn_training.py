@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from algorithms.granulate import cnn
+from algorithms.granulate import cnn_training
 from algorithms.granulate.simulator import Mixtures
 from benchmarks.races.arena import Result
 from benchmarks.races.granulates import TRAINING_MIXTURES, ask_stack, taught, timed
@@ -24,8 +24,8 @@ def race(folder: Path) -> list[Result]:
     metal = library.names.index(EMPTY_FRAME)
     pairs = np.array([(material, metal) for material in range(len(library.names)) if material != metal])
     training, test, curve = (Mixtures.draw(library, pairs, n, rng) for n in (TRAINING_MIXTURES, TEST_MIXTURES, 1))
-    schedule = cnn.Schedule(settings.epochs, settings.learning_rate, settings.one_cycle, settings.batch_size)
-    ours = timed(lambda: cnn.train(training, curve, len(pairs), schedule, 0, lambda fraction: None))
+    schedule = cnn_training.Schedule(settings.epochs, settings.learning_rate, settings.one_cycle, settings.batch_size)
+    ours = timed(lambda: cnn_training.train(training, curve, len(pairs), schedule, 0, lambda fraction: None))
     accuracy = np.mean(ours.value.probabilities(test.exposed()).argmax(axis=1) == test.pair)
 
     peer = ask_stack(

@@ -30,7 +30,7 @@ class Viewer:
 
     def remembered_features(self, paths: Sequence[Path], progress: Progress) -> Floats:
         inputs = self.sha256, digest(*map(_sha256, paths)), Path(resnet.__file__).read_bytes()
-        arrays = cached(Path(pretrained.__file__), inputs, lambda: {"features": self.features(paths, progress)})
+        arrays = cached([Path(pretrained.__file__)], inputs, lambda: {"features": self.features(paths, progress)})
         return arrays["features"].astype(float)
 
 

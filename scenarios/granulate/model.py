@@ -29,7 +29,7 @@ def choose(
 
         return Choice(method, UsersAnalyser(factory, complaint_about(method)))
     if method == "paper":
-        from algorithms.granulate.cnn import Schedule
+        from algorithms.granulate.cnn_training import Schedule
         from algorithms.granulate.paper import PaperFusion
 
         paper = settings.paper

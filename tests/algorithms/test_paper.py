@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.optimize import lsq_linear
 from scipy.stats import zscore
 
-from algorithms.granulate import cnn
+from algorithms.granulate import cnn, cnn_training
 from algorithms.granulate.paper import PaperFusion
 from algorithms.granulate.simulator import Mixtures, as_exposed, mix
 from algorithms.granulate.validator import best_threshold, squared_residuals
@@ -63,7 +63,7 @@ def test_the_threshold_separates_wrong_pairs():
 
 def test_the_fusion_learns_is_cached_and_restores(library):
     nir, fractions = library[library.material < 3].of_sensor("nir"), []
-    schedule = cnn.Schedule(epochs=4, learning_rate=0.002, one_cycle=True, batch_size=32)
+    schedule = cnn_training.Schedule(epochs=4, learning_rate=0.002, one_cycle=True, batch_size=32)
     fusion = PaperFusion(schedule, 100, progress=fractions.append).fit(nir)
     test = Mixtures.draw(nir, fusion.pairs_, 50, np.random.default_rng(1))
     truth, analysis = fusion.pairs_[test.pair], fusion.analyse(test.spectra())
