@@ -148,7 +148,8 @@ def _spoken(topic: str, data: Mapping[str, Any]) -> str:
         return str(data["name"])
     match data.get("result"):
         case RawSpectrum(counts, integration_s, averages):
-            levels = np.array([part.mean() for part in np.array_split(counts, BAR_COUNT)]) - counts.min()
+            parts = np.array_split(counts, min(BAR_COUNT, len(counts)))
+            levels = np.array([part.mean() for part in parts]) - counts.min()
             bars = "".join(BARS[int(level)] for level in (len(BARS) - 0.01) * levels / max(levels.max(), 1))
             return f"{bars}  peak {counts.max()} counts, {averages} x {shown(integration_s)} s"
         case LaserStatus(is_on, power_w, fault):
