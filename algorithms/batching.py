@@ -3,28 +3,27 @@
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any
 
 import jax
 import numpy as np
 from numpy.typing import NDArray
 
-Result = TypeVar("Result")
 MOST_THREADS = 4
 """Each has scratch memory of its own, and between calls they queue for the interpreter."""
 
 
-def in_batches(function: Callable[..., Result], size: int, *arrays: NDArray[Any]) -> Result:
+def in_batches[Result](function: Callable[..., Result], size: int, *arrays: NDArray[Any]) -> Result:
     """Call `function` on one row or on `size` rows at a time, so that it compiles for two shapes at most."""
     return _in_batches(lambda work, starts: list(map(work, starts)), function, size, arrays)
 
 
-def in_parallel_batches(function: Callable[..., Result], size: int, *arrays: NDArray[Any]) -> Result:
+def in_parallel_batches[Result](function: Callable[..., Result], size: int, *arrays: NDArray[Any]) -> Result:
     """The same, for a function of many small steps, which XLA cannot spread over the cores by itself."""
     return _in_batches(on_threads, function, size, arrays)
 
 
-def on_threads(work: Callable[[int], Result], items: Sequence[int]) -> list[Result]:
+def on_threads[Result](work: Callable[[int], Result], items: Sequence[int]) -> list[Result]:
     """The first item runs alone, so that it is compiled once. A context such as `jax.enable_x64` belongs in `work`."""
     first = work(items[0])
     threads = int(os.environ.get("PJRT_NPROC") or os.cpu_count() or 1)  # a study's workers have one each
@@ -32,7 +31,7 @@ def on_threads(work: Callable[[int], Result], items: Sequence[int]) -> list[Resu
         return [first, *pool.map(work, items[1:])]
 
 
-def _in_batches(
+def _in_batches[Result](
     mapped: Callable[[Callable[[int], Result], range], list[Result]],
     function: Callable[..., Result],
     size: int,

@@ -61,7 +61,7 @@ def cached(sources: Sequence[Path], inputs: Sequence[object], compute: Callable[
     with FileLock(path.with_suffix(".lock")):
         try:
             return load_file(path)
-        except (FileNotFoundError, SafetensorError):
+        except FileNotFoundError, SafetensorError:
             arrays = {name: np.ascontiguousarray(array) for name, array in compute().items()}
             save_file(arrays, path)
             return arrays

@@ -48,7 +48,7 @@ def families(measured: Measured) -> np.ndarray:
     return np.array([FAMILY_OF.get(label, label) for label in measured.labels["label"]])
 
 
-def score(title: str, measured: Measured, answers: Sequence["hil.Identified"], rows: np.ndarray | bool = True) -> None:
+def score(title: str, measured: Measured, answers: Sequence[hil.Identified], rows: np.ndarray | bool = True) -> None:
     truth, said = families(measured), np.array([each.polymer or "null" for each in answers])
     own, groups = np.isin(truth, FAMILIES) & rows, np.array(measured.labels["group"])
     is_right = said == truth
@@ -63,7 +63,7 @@ def score(title: str, measured: Measured, answers: Sequence["hil.Identified"], r
             print(f"    {name}: {dict(Counter(said[mine].tolist()))}")
 
 
-def calibration(results: Sequence[tuple[Measured, Sequence["hil.Identified"]]]) -> None:
+def calibration(results: Sequence[tuple[Measured, Sequence[hil.Identified]]]) -> None:
     named = np.array(
         [
             (answer.confidence, answer.polymer == truth)

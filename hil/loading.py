@@ -45,7 +45,7 @@ class Scenario:
     checks: Sequence[Check]
     skipped: Mapping[int, str]
     """Why the check at each of these indices does not apply."""
-    line: "LinePlan | None" = None
+    line: LinePlan | None = None
 
     @property
     def metric_kinds(self) -> dict[str, MetricKind]:

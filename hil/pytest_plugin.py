@@ -119,7 +119,7 @@ for _role in "vis nir raman lamp stage laser heaters screw pressure camera belt 
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     """The rig is safe before a failure is formatted or a debugger opens, and not only at teardown."""
     if not (opened := item.stash.get(_OPEN_RIG, None)):
         return (yield)
@@ -136,7 +136,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_sessionfinish(session: pytest.Session) -> Generator[None, None, None]:
+def pytest_sessionfinish(session: pytest.Session) -> Generator[None]:
     try:
         return (yield)
     finally:

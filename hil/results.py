@@ -27,7 +27,7 @@ class ScenarioResult:
     outcomes: Sequence[Outcome] = ()
     metrics: Mapping[str, Metric] = field(default_factory=dict)
     metric_kinds: Mapping[str, MetricKind] = field(default_factory=dict, repr=False)
-    figures: Sequence["Figure"] = field(default=(), repr=False)
+    figures: Sequence[Figure] = field(default=(), repr=False)
     header: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """The resolved scenario, bench, seed and versions."""
     models: Sequence[Mapping[str, Any]] = field(default=(), repr=False)

@@ -1,7 +1,5 @@
 """What the harness needs to know about a station, and how it finds them."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -158,7 +156,7 @@ class Procedures(Protocol):
     def run(self, span: Span) -> None: ...
 
 
-Experiment = Callable[[Plan, StoredModel, "Recorded", Record, Progress], None]
+type Experiment = Callable[[Plan, StoredModel, Recorded, Record, Progress], None]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Protocol, TypeVar
+from typing import Annotated, Any, ClassVar, Protocol
 
 from pydantic import AfterValidator, Field, ValidationInfo
 
@@ -13,8 +13,6 @@ from instruments.errors import InvalidValue
 from instruments.files.schema import Positive, Schema, anchored
 from instruments.interfaces import Camera, Operator
 from instruments.link import Link
-
-Shared = TypeVar("Shared")
 
 
 def _link_address(typed: str, info: ValidationInfo) -> str:
@@ -50,7 +48,7 @@ class Binding(Schema):
         """Which of the devices at the address it is, on a line that has several."""
         return ()
 
-    def conflict_with(self, other: "Binding") -> str:
+    def conflict_with(self, other: Binding) -> str:
         """Why both cannot be at one address, if they cannot."""
         return "they cannot be one device"
 
@@ -78,7 +76,7 @@ class Ports(Protocol):
 
     def folder(self, address: str) -> Path: ...
 
-    def shared(self, address: str, build: Callable[[], Shared]) -> Shared:
+    def shared[Shared](self, address: str, build: Callable[[], Shared]) -> Shared:
         """Built once for all the roles at that address."""
 
     def recovered(self, what: str) -> None:

@@ -75,11 +75,11 @@ class Sweep:
     def __len__(self) -> int:
         return len(self.temperature_c)
 
-    def __getitem__(self, rows: slice | Ints | Bools) -> "Sweep":
+    def __getitem__(self, rows: slice | Ints | Bools) -> Sweep:
         return Sweep(self.temperature_c[rows], self.storage_n_mm[rows], self.phase_rad[rows], self.frequency_hz)
 
     @classmethod
-    def join(cls, parts: Sequence["Sweep"]) -> "Sweep":
+    def join(cls, parts: Sequence[Sweep]) -> Sweep:
         columns = zip(*((part.temperature_c, part.storage_n_mm, part.phase_rad) for part in parts), strict=True)
         temperature_c, storage_n_mm, phase_rad = map(np.concatenate, columns)
         return cls(temperature_c, storage_n_mm, phase_rad, parts[0].frequency_hz)
@@ -117,7 +117,7 @@ class Spectra:
     def __len__(self) -> int:
         return len(self.reflectance)
 
-    def __getitem__(self, rows: slice | Ints | Bools) -> "Spectra":
+    def __getitem__(self, rows: slice | Ints | Bools) -> Spectra:
         return Spectra(self.axis, self.reflectance[rows], self.exposure_ratio[rows])
 
     @classmethod
@@ -128,7 +128,7 @@ class Spectra:
             np.concatenate([part.exposure_ratio for part in parts]),
         )
 
-    def of_sensor(self, sensor: str) -> "Spectra":
+    def of_sensor(self, sensor: str) -> Spectra:
         points = self.axis.points_of(sensor)
         axis = SpectralAxis((sensor,), self.axis.wavelength_nm[points], np.zeros(len(points), int))
         column = self.axis.sensors.index(sensor)

@@ -13,7 +13,7 @@ class Streams:
     seed: int
     prefix: str = ""
 
-    def under(self, name: str) -> "Streams":
+    def under(self, name: str) -> Streams:
         return Streams(self.seed, f"{self.prefix}{name}.")
 
     def integer(self, name: str) -> int:

@@ -1,7 +1,7 @@
 """The method that a run uses, and how it comes to know a model."""
 
 from dataclasses import dataclass
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Protocol
 
 from algorithms.cache import Arrays
 from algorithms.users import Complaint
@@ -17,11 +17,8 @@ class _Learner(Protocol):
     def to_arrays(self) -> Arrays: ...
 
 
-Learner = TypeVar("Learner", bound=_Learner)
-
-
 @dataclass(frozen=True)
-class Choice(Generic[Learner]):
+class Choice[Learner: _Learner]:
     name: str
     """`default`, `paper`, or the name of a user's factory."""
     learner: Learner

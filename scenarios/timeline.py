@@ -1,12 +1,9 @@
 """Timeline steps that stand for several."""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TypeVar
 
 from instruments.errors import InvalidValue
 from scenarios.format import MAX_STEPS, Step
-
-StationStep = TypeVar("StationStep", bound=Step)
 
 
 def repeated_s(at_s: float, count: int, every_s: float, duration_s: float) -> list[float]:
@@ -15,7 +12,7 @@ def repeated_s(at_s: float, count: int, every_s: float, duration_s: float) -> li
     return [at_s + every_s * index for index in range(count)]
 
 
-def expanded_steps(
+def expanded_steps[StationStep: Step](
     timeline: Sequence[StationStep], steps_of: Callable[[int, StationStep], Iterable[StationStep]]
 ) -> list[tuple[int, StationStep]]:
     """In order of time, each with the index of the written step that it came from."""

@@ -22,7 +22,7 @@ class Lesson:
     grid_c: Floats
     """The ramp, in steps of 1 K."""
 
-    def only(self, is_kept: Bools) -> "Lesson":
+    def only(self, is_kept: Bools) -> Lesson:
         sweeps = [self.sweeps[row] for row in np.flatnonzero(is_kept).tolist()]
         return replace(
             self, sweeps=sweeps, groups=self.groups[is_kept], grades=self.grades[is_kept], lots=self.lots[is_kept]

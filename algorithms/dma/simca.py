@@ -1,7 +1,7 @@
 """A principal-component model of each class, and the paper's D and Q scores."""
 
 from collections.abc import Callable
-from typing import NamedTuple, Self, TypeVar
+from typing import NamedTuple, Self
 
 import jax
 import jax.numpy as jnp
@@ -25,10 +25,8 @@ COMBINATIONS: dict[str, Callable[[Floats, Floats], Floats]] = {
     "geometric": lambda d, q: np.sqrt(d * q),
 }
 
-Function = TypeVar("Function")
 
-
-def _in_double_precision(function: Function) -> Function:
+def _in_double_precision[Function](function: Function) -> Function:
     """The residuals' variance is a millionth of the whole, and the Q score needs its cube."""
     return jax.enable_x64()(function)
 

@@ -19,16 +19,16 @@ class Library:
     layer_kg_m2: Floats
     """For each material, a pellet's mass over the area that it covers."""
 
-    def __getitem__(self, rows: Bools) -> "Library":
+    def __getitem__(self, rows: Bools) -> Library:
         """The materials that keep a scan, in the same order."""
         kept, material = np.unique(self.material[rows], return_inverse=True)
         names = tuple(self.names[index] for index in kept)
         return Library(names, self.spectra[rows], material, self.lot[rows], self.layer_kg_m2[kept])
 
-    def without(self, name: str) -> "Library":
+    def without(self, name: str) -> Library:
         return self[np.array(self.names)[self.material] != name]
 
-    def of_sensor(self, sensor: str) -> "Library":
+    def of_sensor(self, sensor: str) -> Library:
         return Library(self.names, self.spectra.of_sensor(sensor), self.material, self.lot, self.layer_kg_m2)
 
     def rows_of(self, material: int) -> Ints:

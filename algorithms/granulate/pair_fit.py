@@ -41,7 +41,7 @@ class Fit(NamedTuple):
     variance: Array
     """Along the pair's own directions."""
 
-    def least_costly(self) -> "Fit":
+    def least_costly(self) -> Fit:
         chosen = jnp.arange(len(self.cost)), self.cost.argmin(axis=1)
         return Fit(*(column[chosen] for column in self))
 

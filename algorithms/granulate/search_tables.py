@@ -33,7 +33,7 @@ class SearchTables(NamedTuple):
     """By major and minor material."""
 
     @classmethod
-    def of(cls, tables: PairTables, pairs: Ints) -> "SearchTables":
+    def of(cls, tables: PairTables, pairs: Ints) -> SearchTables:
         """Whitened coordinates are turned until the rough covariance is diagonal, so that both passes can use them."""
         _, scales, turn = np.linalg.svd(tables.rough_whitening @ np.linalg.inv(tables.whitening.astype(float)))
         tables = tables._replace(

@@ -28,7 +28,7 @@ class Sighting(NamedTuple):
     """The squared length outside the basis."""
 
     @classmethod
-    def of(cls, tables: LawTables, law: int, logs: Array) -> "Sighting":
+    def of(cls, tables: LawTables, law: int, logs: Array) -> Sighting:
         scaled = (mixing_values(law, logs) - tables.origin) / tables.noise
         inside = product(scaled, tables.basis)
         outside = ((scaled - product(inside, tables.transposed_basis)) ** 2).sum(axis=1)

@@ -36,7 +36,7 @@ class Mixtures:
     first_share: Floats
 
     @classmethod
-    def draw(cls, library: Library, pairs: Ints, per_pair: int, rng: np.random.Generator) -> "Mixtures":
+    def draw(cls, library: Library, pairs: Ints, per_pair: int, rng: np.random.Generator) -> Mixtures:
         """Uniform shares and a random scan of each component, pair after pair."""
         pair = np.repeat(np.arange(len(pairs)), per_pair)
         counts = np.bincount(library.material)

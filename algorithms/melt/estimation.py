@@ -25,11 +25,11 @@ class Calibration:
     blend: Ints
     """Scans of one physical sample have one number."""
 
-    def __getitem__(self, rows: Ints | Bools) -> "Calibration":
+    def __getitem__(self, rows: Ints | Bools) -> Calibration:
         spectra = {sensor: values[rows] for sensor, values in self.spectra.items()}
         return Calibration(self.axes, spectra, self.share_pct[rows], self.blend[rows])
 
-    def of_sensor(self, sensor: str) -> "Calibration":
+    def of_sensor(self, sensor: str) -> Calibration:
         return Calibration({sensor: self.axes[sensor]}, {sensor: self.spectra[sensor]}, self.share_pct, self.blend)
 
 

@@ -112,4 +112,4 @@ def _fused(blocks: list[Array], loadings: list[Floats]) -> Array:
 
 @jax.jit
 def _predicted(steps: list[_Preprocessing], loadings: list[Floats], network: Network, *spectra: Array) -> Array:
-    return apply(network, _fused(list(map(_preprocessed, steps, spectra)), loadings))
+    return apply(network, _fused(list(map(_preprocessed, steps, spectra, strict=True)), loadings))

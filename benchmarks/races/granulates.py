@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import jax
 import numpy as np
@@ -19,7 +19,6 @@ from scenarios.model_file import read_model
 SCENARIO = "granulate-paper"
 TRAINING_MIXTURES = 200
 """Of each pair, as in the paper."""
-Value = TypeVar("Value")
 
 
 def taught(folder: Path) -> Teaching:
@@ -44,13 +43,13 @@ def ask_stack(folder: Path, job: str, **work: Any) -> Any:
 
 
 @dataclass(frozen=True)
-class Timed(Generic[Value]):
+class Timed[Value]:
     value: Value
     running_s: float
     compiling_s: float
 
 
-def timed(work: Callable[[], Value]) -> Timed[Value]:
+def timed[Value](work: Callable[[], Value]) -> Timed[Value]:
     spans_s = []
 
     def note(event: str, start_s: float, end_s: float, **details: object) -> None:

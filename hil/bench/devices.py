@@ -21,7 +21,7 @@ class Device:
     is_controlled: bool
     binding: Binding | None = None
     is_manual: bool = False
-    mirror: "Device | None" = None
+    mirror: Device | None = None
     """Its counterpart in the twin, which follows it so that virtual sensors see what it does."""
     lock: Any = field(default=None, repr=False)
     """What `turn` holds, in real time."""

@@ -32,7 +32,7 @@ class Mark:
     served: bool
 
     @classmethod
-    def of(cls, role: str, kind: str, binding: Binding, bench: Path | None) -> "Mark":
+    def of(cls, role: str, kind: str, binding: Binding, bench: Path | None) -> Mark:
         addresses = [binding.address, identity(binding.address)]
         return cls(role, kind, addresses, list(binding.units), str(bench and bench.resolve()), binding.served)
 
@@ -40,7 +40,7 @@ class Mark:
     def path(self) -> Path:
         return _folder() / f"{file_name(self.kind, self.addresses[0], self.units)}.json"
 
-    def is_of(self, other: "Mark") -> bool:
+    def is_of(self, other: Mark) -> bool:
         return (self.kind, self.units) == (other.kind, other.units) and bool({*self.addresses} & {*other.addresses})
 
     def write(self) -> None:
@@ -78,7 +78,7 @@ def marks() -> list[Mark]:
             found.append(Mark(**json.loads(path.read_text())))
         except FileNotFoundError:  # another run has just ended
             continue
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             log.warning("%s cannot be read, so a device may be on; check the rig by hand, and delete it.", path)
     return found
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 
 from hil.bench.timebases import GLANCE_S, RealTime
 from instruments.clock import Clock
@@ -12,8 +12,6 @@ from instruments.errors import InstrumentError, Recovered
 from instruments.interfaces import Camera, Operator
 from instruments.link import Link, SerialLink
 from twin.plant import Plant
-
-Shared = TypeVar("Shared")
 
 LAST_REPLY_S = 0.1
 """After a halt, a reply that is on its way may still arrive, so that the stop does not collide with it."""
@@ -27,7 +25,7 @@ class _Ports:
         self._cleanup = cleanup
         self._shared = shared
 
-    def shared(self, address: str, build: Callable[[], Shared]) -> Shared:
+    def shared[Shared](self, address: str, build: Callable[[], Shared]) -> Shared:
         if address not in self._shared:
             self._shared[address] = build()
         return self._shared[address]

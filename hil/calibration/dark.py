@@ -27,7 +27,7 @@ class Dark:
     """Empty if all darks have about the same integration time. `counts_s` is then the twin's own."""
 
     @classmethod
-    def of(cls, sensor: Sensor, usual_counts_s: float) -> "Dark":
+    def of(cls, sensor: Sensor, usual_counts_s: float) -> Dark:
         darks, nonlinearity = sensor.of("dark"), np.array(sensor.info.nonlinearity)
         shortest_s, longest_s = (extreme(each.integration_s for each in darks) for extreme in (min, max))
         short = [each for each in darks if each.integration_s == shortest_s]

@@ -55,7 +55,7 @@ class Sensor:
     def is_recorded(self) -> bool:
         return all(math.isfinite(reading.time_s) for reading in self.readings[:1])
 
-    def with_one_setup(self) -> "Sensor":
+    def with_one_setup(self) -> Sensor:
         """Lamp and probe may be moved between the sessions of tables, so only the largest with a white is kept."""
         lit = {reading.batch for reading in self.of("white")}
         sizes = Counter(reading.batch for reading in self.readings if reading.batch in lit)
@@ -64,7 +64,7 @@ class Sensor:
         batch = sizes.most_common(1)[0][0]
         return replace(self, readings=[reading for reading in self.readings if reading.batch == batch])
 
-    def without_saturation(self) -> "Sensor":
+    def without_saturation(self) -> Sensor:
         """A pixel that is mostly saturated becomes blank. A reading that saturates any other is dropped."""
         limit = SATURATED_ABOVE * self.info.full_scale_counts
         times = sum((reading.counts >= limit for reading in self.readings), np.zeros(len(self.info.wavelength_nm)))

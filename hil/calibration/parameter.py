@@ -57,7 +57,7 @@ class Parameter:
 @dataclass
 class Fits:
     parameters: list[Parameter] = field(default_factory=list)
-    figures: list["Figure"] = field(default_factory=list)
+    figures: list[Figure] = field(default_factory=list)
 
 
 def rounded(value: float, digits: int = DIGITS) -> float:

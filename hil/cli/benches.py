@@ -48,7 +48,7 @@ def serve(
     raise typer.Exit(EXIT_SIGNAL_BASE + signal_number)
 
 
-def _end(findings: Sequence["hil.Finding"], as_json: bool) -> None:
+def _end(findings: Sequence[hil.Finding], as_json: bool) -> None:
     from hil.reports.terminal import print_findings
     from hil.results import EXIT_INSTRUMENT
 

@@ -82,7 +82,7 @@ def export(
     print(*hil.export(run, out=out, truth=truth, delay_s=delay_s, window_s=window_s), sep="\n")
 
 
-def _end(result: "hil.RunResult", *notes: str) -> None:
+def _end(result: hil.RunResult, *notes: str) -> None:
     from hil.reports.terminal import print_ending, print_scenario
 
     for scenario in result.scenarios:

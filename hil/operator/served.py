@@ -43,7 +43,7 @@ class ServedOperator:
         try:
             reply = json.loads(line)
             problem = reply["error"]
-        except (ValueError, KeyError, TypeError):
+        except ValueError, KeyError, TypeError:
             problem = "it does not answer as 'hil serve' does"
         if problem:
             raise InstrumentError(f"operator ({self._link.name}): {problem}")

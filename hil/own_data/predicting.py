@@ -73,7 +73,7 @@ def read_like(model: OwnModel, path: Path) -> Source:
     return source
 
 
-def viewer_of(model: OwnModel, backbone: str | Path | None) -> "Viewer":
+def viewer_of(model: OwnModel, backbone: str | Path | None) -> Viewer:
     from hil.own_data.photographs import Viewer  # Flax alone takes a second
 
     return Viewer(backbone or model.about.backbone, model.about.backbone_sha256)

@@ -48,7 +48,7 @@ class Source:
         spellings = {cell.casefold(): cell for cell in sorted(set(cells), reverse=True)}
         return [spellings[cell.casefold()] for cell in cells]
 
-    def only(self, rows: Ints) -> "Source":
+    def only(self, rows: Ints) -> Source:
         kept = rows.tolist()
         return replace(
             self,

@@ -84,7 +84,7 @@ class LiveView:
             self._pause_by(-1)
 
     @contextmanager
-    def watching(self, recorder: "Recorder") -> Iterator[None]:
+    def watching(self, recorder: Recorder) -> Iterator[None]:
         self._latest, is_over = recorder.latest, threading.Event()
         if self._console.is_terminal:
             threading.Thread(target=self._follow_checks, args=[recorder, is_over], daemon=True).start()
@@ -94,7 +94,7 @@ class LiveView:
             is_over.set()
             self._latest, self._checks = {}, ()
 
-    def _follow_checks(self, recorder: "Recorder", is_over: threading.Event) -> None:
+    def _follow_checks(self, recorder: Recorder, is_over: threading.Event) -> None:
         """Another process scores the recording, so that the procedure keeps its timing."""
         while not is_over.wait(CHECKS_AFTER_S) and "run/started" not in recorder.latest:
             pass

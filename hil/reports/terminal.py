@@ -32,7 +32,7 @@ def print_scenario(result: ScenarioResult) -> None:
     _print_tables(console, [each for each in result.figures if isinstance(each, Table) and each.is_headline])
 
 
-def print_study(result: "StudyResult") -> None:
+def print_study(result: StudyResult) -> None:
     console = Console(soft_wrap=True)
     console.print(Text(result.answer, "bold"))
     _print_tables(console, result.headlines)
@@ -53,7 +53,7 @@ def print_ending(result: RunResult) -> None:
     Console(soft_wrap=True).print(Text.assemble(_label(result.verdict), str(result.folder / "report.html")))
 
 
-def print_trained(trained: "Trained") -> None:
+def print_trained(trained: Trained) -> None:
     print(f"Cross-validated {trained.figure_name} {with_interval(trained.figure)}, on {trained.data}")
     recalls = [
         (name, f"recall {with_interval(each)}, of {each.observations}") for name, each in trained.recalls.items()
@@ -68,7 +68,7 @@ def print_trained(trained: "Trained") -> None:
     print(f"Wrote {trained.path} and {trained.report}")
 
 
-def print_findings(findings: Sequence["Finding"]) -> None:
+def print_findings(findings: Sequence[Finding]) -> None:
     console = Console(soft_wrap=True)
     lines = _aligned([(each.role, each.device, each.state) for each in findings])
     for finding, line in zip(findings, lines, strict=True):
@@ -78,7 +78,7 @@ def print_findings(findings: Sequence["Finding"]) -> None:
                 console.print(Text(f"          {heading}: {text}"))
 
 
-def print_comparison(comparison: "Comparison") -> None:
+def print_comparison(comparison: Comparison) -> None:
     console = Console(soft_wrap=True)
     for scenario, group in groupby(comparison.differences, lambda each: each.scenario):
         own = sorted(group, key=lambda each: (not each.is_regression, each.margin is None))
@@ -107,7 +107,7 @@ def print_comparison(comparison: "Comparison") -> None:
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    return ["  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows]
 
 
 def _label(status: str) -> Text:

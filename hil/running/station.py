@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class StationRun:
-    def __init__(self, fit: Fit, run: "Run", prompt: Prompt, cleanup: ExitStack) -> None:
+    def __init__(self, fit: Fit, run: Run, prompt: Prompt, cleanup: ExitStack) -> None:
         self.fit, self.plan, self._run = fit, fit.plan, run
         self.record, truth = (run.recorder.under(prefix + fit.plan.prefix) for prefix in ("", "truth/"))
         self.set_up = set_up(fit, run.rig, run.timebase, prompt, self.record, truth, cleanup)

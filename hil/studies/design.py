@@ -16,7 +16,7 @@ from instruments.errors import InputError
 from instruments.readings import Floats
 from scenarios.metrics import MetricKind
 
-Strand = Generator[int, bool | None, None]
+Strand = Generator[int, bool | None]
 """Points that must be run in turn. After each it is told whether that passed, or None if it gave no answer."""
 
 

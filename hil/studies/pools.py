@@ -57,7 +57,7 @@ class _Worker:
             pickle.dump(cloudpickle.dumps(job), process.stdin)
             process.stdin.flush()
             return pickle.load(process.stdout)
-        except (OSError, EOFError, ValueError, pickle.UnpicklingError):
+        except OSError, EOFError, ValueError, pickle.UnpicklingError:
             self.end()
             return process.returncode
 

@@ -27,7 +27,7 @@ from scenarios.scoring import Table
 GLANCE_S = 0.5
 MAX_WORKERS = 1024
 
-Task = Generator[Job, Row, None]
+Task = Generator[Job, Row]
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -18,8 +18,6 @@ MAX_VALUES = 500_000
 
 _KEPT_AS_TEXT = re.compile(r"[-+]?0\d+|[\d.]+(:[\d.]+)+|(?i:yes|no|on|off)|\d{4}-\d\d-\d\d")
 """YAML 1.1 would read 010 as eight, 1:30 as ninety, and a material named NO as false."""
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def _folded(place: Place) -> Place:
@@ -64,7 +62,7 @@ class Document:
             slot = next((old for old in section if _folded((old,)) == _folded((key,))), None)
             section = section.pop(slot, None) if depth == len(keys) else section.get(slot)
 
-    def validate(self, model: type[Model], section: Any, *place: str | int) -> Model:
+    def validate[Model: BaseModel](self, model: type[Model], section: Any, *place: str | int) -> Model:
         try:
             return model.model_validate(section, context={"anchor": self._anchor})
         except ValidationError as failure:

@@ -60,7 +60,7 @@ def lists_files(path: Path) -> bool:
             top = file.read(PEEKED_BYTES)
         encoding = "utf_16" if top.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf_8_sig"
         header = list_header(path, top.decode(encoding, "ignore"))
-    except (OSError, InputError):
+    except OSError, InputError:
         return False
     return header is not None and sum(cell.strip()[:1].isdigit() for cell in header.cells) < len(header.cells) / 2
 

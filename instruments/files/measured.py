@@ -29,7 +29,7 @@ class Meaning(NamedTuple):
     axis_factor: float = 1
     """From the file's axis to `unit`."""
 
-    def of(self, values: "Meaning") -> "Meaning":
+    def of(self, values: Meaning) -> Meaning:
         """This axis, with those values. Over a Raman shift, counts are a Raman spectrum."""
         return self if self.quantity else self._replace(quantity=values.quantity, is_percent=values.is_percent)
 
@@ -65,7 +65,7 @@ class Measured:
     """The file says so. Otherwise it may hold either per cent or fractions."""
     acquisition: Acquisition = Acquisition()
 
-    def with_ids(self, ids: list[str]) -> "Measured":
+    def with_ids(self, ids: list[str]) -> Measured:
         return replace(self, ids=ids, labels=self.labels | {"id": ids})
 
 

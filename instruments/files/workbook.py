@@ -31,7 +31,7 @@ def sheets(path: Path, is_zip: bool) -> Iterator[tuple[str, str]]:
                 (name, book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False))
                 for name in names
             ]
-    except (KeyboardInterrupt, SystemExit):
+    except KeyboardInterrupt, SystemExit:
         raise
     except BaseException as error:  # a panic in the library is no Exception
         raise InputError(f"{path}: the workbook is damaged, cut short or locked by a password: {error}") from error

@@ -74,7 +74,7 @@ class Status:
     fields: dict[str, str]
 
     @classmethod
-    def parse(cls, line: str) -> "Status":
+    def parse(cls, line: str) -> Status:
         state, *fields = line.strip("<>").split("|")
         return cls(state, {name: value for name, _, value in (field.partition(":") for field in fields)})
 

@@ -92,7 +92,7 @@ class FolderSpectrometer:
         paths = [path for name in names if (path := self._folder.path / name).is_file()]
         return sorted(paths, key=lambda path: ((state_of(path) or (0, 0))[0], len(path.name), path.name))
 
-    def _counts(self, path: Path) -> tuple["Measured", Floats]:
+    def _counts(self, path: Path) -> tuple[Measured, Floats]:
         from instruments.files.listed import sample_only  # `hil check` loads this module, and needs no reader
         from instruments.files.spectra import read_spectra
 
@@ -114,7 +114,7 @@ class FolderSpectrometer:
             raise self._error(path, f"it reaches {peak:g} counts, but full_scale_counts is {full_scale}")
         return file, counts
 
-    def _require_raw(self, file: "Measured") -> None:
+    def _require_raw(self, file: Measured) -> None:
         """The station takes its own dark and white, and must see saturation."""
         remedy = "save raw counts (scope mode), with no reference stored"
         if file.quantity not in ("counts", "") or file.acquisition.is_referenced:

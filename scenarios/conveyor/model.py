@@ -27,7 +27,7 @@ from scenarios.model_file import StoredModel
 class ConveyorChoice(Choice[Classifier]):
     backbone_sha256: str | None = None
 
-    def adopt_teaching(self, model: StoredModel, teaching: "Teaching") -> StoredModel:
+    def adopt_teaching(self, model: StoredModel, teaching: Teaching) -> StoredModel:
         """As `adopt`. The model also names its backbone, and says what the classifier knew before."""
         is_own = model.manifest["method"] == self.name
         if is_own and model.manifest["backbone_sha256"] != self.backbone_sha256:
@@ -96,7 +96,7 @@ class Teaching:
         return StoredModel(manifest, arrays)
 
     @classmethod
-    def of(cls, model: StoredModel) -> "Teaching":
+    def of(cls, model: StoredModel) -> Teaching:
         arrays, start = model.arrays, 0
         shots: list[list[Shot]] = [[] for _ in arrays["is_pet"]]
         for item, length, *box in arrays["shots"].tolist():

@@ -84,7 +84,7 @@ class Teaching:
         return StoredModel(manifest, arrays)
 
     @classmethod
-    def of(cls, model: StoredModel) -> "Teaching":
+    def of(cls, model: StoredModel) -> Teaching:
         manifest, arrays = model.manifest, model.arrays
         axis = SpectralAxis(tuple(manifest["ranges_nm"]), arrays["wavelength_nm"], arrays["sensor_index"])
         spectra = Spectra(axis, arrays["reflectance"], arrays["exposure_ratio"])

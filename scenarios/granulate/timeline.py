@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain, combinations, permutations
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from scenarios.timeline import expanded_steps, repeated_s
 
 LEAST_DRAWN_PCT = {"blends": 10.0, "triples": 20.0, "looks": 30.0}
 
-Card = TypeVar("Card")
 PairsByLook = Callable[[], Mapping[str, Sequence[tuple[str, str]]]]
 
 
@@ -88,6 +87,6 @@ def _drawn(
             yield {"feed": dict(zip(names, shares_pct.tolist(), strict=True))}
 
 
-def _dealt(pack: Sequence[Card], rng: np.random.Generator) -> Iterator[Card]:
+def _dealt[Card](pack: Sequence[Card], rng: np.random.Generator) -> Iterator[Card]:
     while True:
         yield from (pack[index] for index in rng.permutation(len(pack)))

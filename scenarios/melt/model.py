@@ -55,7 +55,7 @@ class Teaching:
         return StoredModel(manifest, arrays)
 
     @classmethod
-    def of(cls, model: StoredModel) -> "Teaching":
+    def of(cls, model: StoredModel) -> Teaching:
         manifest, arrays = model.manifest, model.arrays
         axes, spectra = (
             {name: arrays[f"{kind}.{name}"] for name in manifest["ranges"]} for kind in ("axis", "spectra")

@@ -51,7 +51,7 @@ class Rider:
     passed_camera_s: float | None = None
     impulse_n_s: float = 0
     in_jet_s: float = 0
-    clinging: list["Rider"] = field(default_factory=list)
+    clinging: list[Rider] = field(default_factory=list)
 
     def centre_mm(self, travel_mm: float) -> float:
         return self.laid_mm + self.grip * (travel_mm - self.laid_at_travel_mm)

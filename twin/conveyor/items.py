@@ -39,7 +39,7 @@ class Look:
         ends_mm = 0.7 * shape.radius_mm + shape.neck_radius_mm
         return shape.length_mm * abs(math.cos(self.yaw_rad)) + 0.8 * ends_mm * abs(math.sin(self.yaw_rad))
 
-    def behind(self, ahead: "Look") -> "Look":
+    def behind(self, ahead: Look) -> Look:
         """Moved sideways, as far as the lane allows, until its front meets the other's rear."""
         meeting_mm = ahead.across_mm - sum(look.extent_mm / 2 * math.tan(look.yaw_rad) for look in (ahead, self))
         return replace(self, across_mm=float(np.clip(meeting_mm, -self.most_across_mm, self.most_across_mm)))

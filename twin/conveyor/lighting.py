@@ -25,7 +25,7 @@ class Shadow:
     speed_mm_s: float
 
     @classmethod
-    def draw(cls, rng: np.random.Generator, depth: float) -> "Shadow":
+    def draw(cls, rng: np.random.Generator, depth: float) -> Shadow:
         side, heading = rng.choice((-1, 1), 2).tolist()
         sizes_mm = side * rng.uniform(100, 400), rng.uniform(250, 450), rng.uniform(60, 150)
         return cls(depth * rng.uniform(0.6, 1), *sizes_mm, heading * rng.uniform(400, 1300))

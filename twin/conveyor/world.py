@@ -33,7 +33,7 @@ class Mix(Schema):
             raise InvalidValue("every part is zero")
         return self
 
-    def of_class(self, is_pet: bool) -> "Mix":
+    def of_class(self, is_pet: bool) -> Mix:
         """Its PET, or the rest. A class that it lacks comes from the default mix."""
         own = {kind: parts * (kind.endswith("_pet") == is_pet) for kind, parts in self}
         return Mix(**own) if any(own.values()) else Mix().of_class(is_pet)

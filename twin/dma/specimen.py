@@ -35,7 +35,7 @@ class Specimen:
     """A loose sample rubs in its holder as it softens: at this share of its first stiffness."""
 
     @classmethod
-    def mould(cls, pellet: Polymer, world: DmaWorld, rng: np.random.Generator, is_botched: bool = False) -> "Specimen":
+    def mould(cls, pellet: Polymer, world: DmaWorld, rng: np.random.Generator, is_botched: bool = False) -> Specimen:
         """A bad moulding has voids, touches its holder poorly, and slips."""
         tester, (holder, lag), (chance, severity, slips_at) = world.tester, rng.normal(size=2), rng.random(3)
         mass = float(np.interp(rng.random(), (0, 1), tester.mass_mg)) / USUAL_MASS_MG

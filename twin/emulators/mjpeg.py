@@ -4,9 +4,6 @@ import socket
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
-from typing import TypeVar
-
-Client = TypeVar("Client")
 
 TIMEOUT_S = 10.0
 PROBE_EVERY_S = 0.02
@@ -27,7 +24,7 @@ class MjpegServer:
         self._aside = self._opened.enter_context(ThreadPoolExecutor(1))
         self.url = f"http://127.0.0.1:{self._listener.getsockname()[1]}/belt.mjpg"
 
-    def connect(self, open_client: Callable[[str], Client], jpeg: bytes) -> tuple[Client, int]:
+    def connect[Client](self, open_client: Callable[[str], Client], jpeg: bytes) -> tuple[Client, int]:
         """A client probes the stream before it counts as open. Returns it, and how many times it was sent `jpeg`."""
         opening, sent = self._aside.submit(open_client, self.url), 0
         self._connection = self._opened.enter_context(self._listener.accept()[0])

@@ -79,7 +79,7 @@ class OceanUsbBackend(IBackend):  # type: ignore[misc]
     close_device = set_configuration = claim_interface = release_interface = _accept
     reset_device = is_kernel_driver_active = _accept
 
-    def bulk_write(self, handle: int, endpoint: int, interface: int, data: "array[int]", timeout_ms: int) -> int:
+    def bulk_write(self, handle: int, endpoint: int, interface: int, data: array[int], timeout_ms: int) -> int:
         self._require_plugged_in()
         opcode, argument = data[0], int.from_bytes(data[1:], "little")
         match opcode:
@@ -102,7 +102,7 @@ class OceanUsbBackend(IBackend):  # type: ignore[misc]
                     self._integration_s = self._next_integration_s
         return len(data)
 
-    def bulk_read(self, handle: int, endpoint: int, interface: int, buffer: "array[int]", timeout_ms: int) -> int:
+    def bulk_read(self, handle: int, endpoint: int, interface: int, buffer: array[int], timeout_ms: int) -> int:
         self._require_plugged_in()
         if endpoint == SPECTRA and self._fault == "overflow":
             self._fault = ""

@@ -54,7 +54,7 @@ class Detector:
     def counts_per_e(self) -> float:
         return self.full_scale_counts / self.full_well_e
 
-    def with_well(self, full_well_e: float) -> "Detector":
+    def with_well(self, full_well_e: float) -> Detector:
         """The dark current fills it as fast as before. A large sensor's would swamp a small well."""
         scale = full_well_e / self.full_well_e
         return replace(self, full_well_e=full_well_e, dark_current_e_s=self.dark_current_e_s * scale)

@@ -30,7 +30,7 @@ class _Change:
     """The first scan at which it was. Past the end if it never was."""
 
     @classmethod
-    def of(cls, feed: Feed, settings: GranulateSettings) -> "_Change":
+    def of(cls, feed: Feed, settings: GranulateSettings) -> _Change:
         elapsed_s = [decision.time_s - feed.start_s for decision in feed.decisions]
         true_pct = np.interp(elapsed_s, feed.truth["elapsed_s"], feed.truth["residue_pct"])
         called_at = next((index for index, decision in enumerate(feed.decisions) if decision.data.get("clean")), None)

@@ -30,7 +30,7 @@ class Scan:
     faults: Mapping[str, str]
 
     @classmethod
-    def of(cls, axes: Mapping[str, Floats], spectra: Mapping[str, Floats], faults: Mapping[str, str]) -> "Scan":
+    def of(cls, axes: Mapping[str, Floats], spectra: Mapping[str, Floats], faults: Mapping[str, str]) -> Scan:
         rows = {role: np.full(len(axis), np.nan) if role in faults else spectra[role] for role, axis in axes.items()}
         return cls({role: row[None].astype(np.float32) for role, row in rows.items()}, faults)
 
