@@ -46,6 +46,7 @@ class UsbSpectrometer:
         self._name = f"{role} (USB, {model.name})"
         self._stale_spectra = stale_spectra
         self._device: Any = None
+        self._features: Any = None
         self._serial_number = ""
         self._integration_ms = self._longest_ms = 0
         self._averages: int | None = None
@@ -135,11 +136,11 @@ class UsbSpectrometer:
         return self._counts()
 
     def _send(self, opcode: Opcode, argument: bytes = b"") -> None:
-        self._device.f.raw_usb_bus_access.raw_usb_write(bytes([opcode]) + argument, "primary_out")
+        self._features.raw_usb_bus_access.raw_usb_write(bytes([opcode]) + argument, "primary_out")
 
     def _counts(self) -> Ints:
         """seabreeze's own read cannot be split from its request, and does not check the sync byte."""
-        feature, model = self._device.f.spectrometer, self._model
+        feature, model = self._features.spectrometer, self._model
         # A free-running sensor finishes the exposure that it is in before it starts ours.
         timeout_ms = 2 * self._longest_ms + round(1000 * REPLY_TIMEOUT_S)
         data = feature.protocol.receive(size=model.spectrum_bytes, timeout_ms=timeout_ms, mode="high_speed")
@@ -164,9 +165,10 @@ class UsbSpectrometer:
             raise ValueError(f"{len(found)} are plugged in, and there must be one")
         self._device = SeaBreezeDevice(USBTransportHandle(found[0]))
         self._device.open()
+        self._features = self._device.f  # seabreeze defines a new class at each access
         if self._serial_number not in ("", serial_number := self._device.serial_number):
             raise ValueError(f"{serial_number} has taken the place of {self._serial_number}")
-        self._device.f.spectrometer.set_trigger_mode(0)
+        self._features.spectrometer.set_trigger_mode(0)
         self._serial_number, self._integration_ms = serial_number, 0
         if self._lamp_is_on:
             self._send(Opcode.LAMP, struct.pack("<H", True))

@@ -8,7 +8,7 @@ from twin.granulate.detectors import NIR22, VIS29
 from twin.physics import rheology
 from twin.physics.bands import band_sum
 from twin.physics.detector import collected_e_s, dark_current_e_s, digitise, line_shape
-from twin.physics.drift import Drift
+from twin.physics.drift import Drift, Drifts
 from twin.physics.layers import among_neighbours, fresnel_reflectance, kubelka_munk, over, pellet
 from twin.physics.radiation import planck_photons
 
@@ -115,6 +115,11 @@ def test_drift_has_unit_variance_and_is_smooth():
     now, soon = (np.array([drift.at(time_s + later_s) for time_s in times_s]) for later_s in (0, 1))
     assert now.std() == pytest.approx(1, abs=0.05)
     assert np.abs(soon - now).max() < 0.05
+
+
+def test_drifts_together_are_what_each_is_alone():
+    drifts = [Drift(np.random.default_rng(seed), 100, 10_000) for seed in range(3)]
+    assert Drifts(drifts).at(1234.5) == pytest.approx([drift.at(1234.5) for drift in drifts], abs=1e-12)
 
 
 def test_a_newtonian_liquid_obeys_poiseuille_in_a_pipe_and_a_slit(monkeypatch):

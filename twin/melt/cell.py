@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -16,7 +17,7 @@ from twin.melt.extruder import Extruder
 from twin.melt.stock import SHIFT_PER_CM, Melt, Stock
 from twin.melt.world import Difficulty
 from twin.physics.bands import band_sum
-from twin.physics.drift import Drift
+from twin.physics.drift import Drift, Drifts
 from twin.physics.layers import kubelka_munk, over
 from twin.plant import Plant
 
@@ -56,6 +57,11 @@ class _Contents:
     absorption_per_cm: Floats
     scattering_per_cm: Floats
 
+    @cached_property
+    def reflectance(self) -> Floats:
+        slab = kubelka_munk(self.absorption_per_cm, self.scattering_per_cm, self.fill * SLIT_HEIGHT_MM / 10)
+        return over(*slab, FAR_WALL_REFLECTANCE)
+
 
 class Cell:
     def __init__(
@@ -82,7 +88,7 @@ class Cell:
             2 * np.pi * (WAVELENGTH_NM / RIPPLE_PERIODS_NM[:, None] + rng.random((len(RIPPLE_PERIODS_NM), 1)))
         )
         self._ripples = difficulty.ripple_pct / 100 * waves * math.sqrt(2 / len(waves))
-        self._ripple_drifts = [Drift(rng, 600, 30_000) for _ in waves]
+        self._ripple_drifts = Drifts([Drift(rng, 600, 30_000) for _ in waves])
         self._skin = Drift(streams.generator("skin"), 120, 7200)
         self._streaks = streams.generator("streaks")
         self._speckle = streams.generator("speckle")
@@ -92,15 +98,12 @@ class Cell:
     def nir_light(self, start_s: float, exposures: int) -> Light:
         reflectance: Floats | float = FAR_WALL_REFLECTANCE
         if contents := self._contents():
-            slab = kubelka_munk(
-                contents.absorption_per_cm, contents.scattering_per_cm, contents.fill * SLIT_HEIGHT_MM / 10
-            )
-            reflectance = over(*slab, FAR_WALL_REFLECTANCE)
-            reflectance *= 1 + self._flow_noise(start_s) * self._speckle.standard_normal(len(WAVELENGTH_NM))
+            speckle = self._flow_noise(start_s) * self._speckle.standard_normal(len(WAVELENGTH_NM))
+            reflectance = contents.reflectance * (1 + speckle)
         if skin_cm := self._fouling_cm("nir"):
             reflectance = reflectance * np.exp(-2 * skin_cm * (SCORCH_PER_CM + polymer_absorption_per_cm("PS")))
         photons_s = NIR_PHOTONS_S * self._lamp.photons(WAVELENGTH_NM, start_s) * (reflectance + WINDOW_REFLECTANCE)
-        photons_s *= 1 + [drift.at(start_s) for drift in self._ripple_drifts] @ self._ripples
+        photons_s *= 1 + self._ripple_drifts.at(start_s) @ self._ripples
         return Light(photons_s, np.ones(exposures))
 
     def raman_light(self, start_s: float, exposures: int) -> Light:
