@@ -1,5 +1,6 @@
 """Calling a user's own estimator."""
 
+from annotationlib import Format
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from inspect import signature
@@ -21,4 +22,6 @@ def blamed(step: str, complaint: Complaint) -> Iterator[None]:
 
 
 def wanted_by(function: Callable[..., Any], offered: Mapping[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in offered.items() if name in signature(function).parameters}
+    # Annotations stay text, because they may name what is imported for type checkers only.
+    parameters = signature(function, annotation_format=Format.STRING).parameters
+    return {name: value for name, value in offered.items() if name in parameters}

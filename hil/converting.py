@@ -1,7 +1,5 @@
 """Instrument files to one wide table."""
 
-import csv
-import io
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,7 +9,7 @@ from typing import cast, get_args
 import orjson
 
 from instruments.errors import InputError, RecorderError, blaming, known_name
-from instruments.files.cells import to_cell
+from instruments.files.cells import to_line
 from instruments.files.headings import axis_meaning, axis_unit, names_an_axis
 from instruments.files.joining import joined
 from instruments.files.measured import Meaning, Measured, Quantity, scaled
@@ -80,12 +78,7 @@ def _lines(spectra: Measured) -> Iterator[bytes]:
     points = [repr(point).removesuffix(".0") for point in spectra.axis.tolist()]
     if len(axis_points([*labels, *points])) != len(points):
         raise InputError(f"{spectra.path}: one of its labels is named by a number, and would be taken for a point")
-    yield "\ufeff".encode() + _row([*labels, *stated, *points], "\r\n")
+    yield f"\ufeff{to_line([*labels, *stated, *points])}\r\n".encode(errors="replace")
     for cells, values in zip(zip(*labels.values(), strict=True), spectra.values, strict=True):
         numbers = orjson.dumps(values, option=orjson.OPT_SERIALIZE_NUMPY)[1:-1].replace(b"null", b"")
-        yield _row([*cells, *stated.values()], ",") + numbers + b"\r\n"
-
-
-def _row(cells: Sequence[str], end: str) -> bytes:
-    csv.writer(text := io.StringIO()).writerow(map(to_cell, cells))
-    return (text.getvalue().removesuffix("\r\n") + end).encode(errors="replace")
+        yield to_line([*cells, *stated.values()]).encode(errors="replace") + b"," + numbers + b"\r\n"

@@ -11,4 +11,4 @@ def registered(group: str) -> EntryPoints:
 @cache
 def _installed() -> EntryPoints:
     """A search reads a file of every installed package, so it is made once."""
-    return entry_points()  # type: ignore[return-value]
+    return entry_points()

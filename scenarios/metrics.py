@@ -7,6 +7,7 @@ belongs to, and the interval counts those.
 import math
 from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import SupportsFloat
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -72,12 +73,12 @@ def signed_mean(errors: ArrayLike, samples: ArrayLike | None = None) -> Metric |
 
 
 def root_mean_square(errors: ArrayLike, samples: ArrayLike | None = None) -> Metric | None:
-    if not (squared := mean_error(np.square(errors), samples)):
+    if not (squared := mean_error(np.square(np.asarray(errors)), samples)):
         return None
     return replace(squared, value=squared.value**0.5, low=squared.low**0.5, high=squared.high**0.5)
 
 
-def exactly(value: float, count: int) -> Metric | None:
+def exactly(value: SupportsFloat, count: int) -> Metric | None:
     """A tally or the worst case of this run. It estimates nothing, so its interval is itself."""
     return Metric(float(value), float(value), float(value), count, count) if count else None
 

@@ -105,6 +105,6 @@ def _typical_integration_s(
     integration_s, longest_s = info.min_integration_s, min(longest_s, info.max_integration_s)
     for _ in range(2):
         peak_counts_s = dark.counts_s(measure({role: Exposure(integration_s, 1)})[role]).max()
-        wanted_s = level * info.full_scale_counts / max(peak_counts_s + dark.dark_counts_s.max(), 1)
+        wanted_s = level * info.full_scale_counts / max(float(peak_counts_s + dark.dark_counts_s.max()), 1)
         integration_s = float(np.clip(wanted_s, info.min_integration_s, longest_s))
     return integration_s

@@ -52,7 +52,8 @@ class Finder:
         light = self._light(grey)
         margins = np.concatenate([(grey - light)[: self._margin], (grey - light)[-self._margin :]])
         least = max(LEAST_CONTRAST, NOISE_DEVIATIONS * 1.25 * float(np.abs(margins).mean()))
-        brightest, darkest = np.maximum(np.maximum(red, green), blue), np.minimum(np.minimum(red, green), blue)
+        brighter, darker = np.maximum(red, green), np.minimum(red, green)
+        brightest, darkest = np.maximum(brighter, blue), np.minimum(darker, blue)
         differs = (grey - light > least) | (brightest - darkest > 1.5 * least)
         differs |= light - grey > max(SHADE_CONTRAST, least)
         differs[: self._margin] = differs[-self._margin :] = False

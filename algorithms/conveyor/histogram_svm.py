@@ -28,4 +28,5 @@ class HistogramSvm(Classifier):
 
 def _histograms(items: Items) -> Floats:
     greys = (cv2.cvtColor(view.picture, cv2.COLOR_RGB2GRAY)[foreground(view)] for view, *_ in items)
-    return np.array([np.bincount(grey // (256 // BINS), minlength=BINS) / max(len(grey), 1) for grey in greys])
+    binned = (grey.astype(np.intp) // (256 // BINS) for grey in greys)
+    return np.array([np.bincount(bins, minlength=BINS) / max(len(bins), 1) for bins in binned])

@@ -9,6 +9,7 @@ import cv2
 import jax
 import jax.numpy as jnp
 import numpy as np
+from cv2.typing import MatLike
 from jax import Array
 from jax.scipy.stats import norm
 
@@ -78,7 +79,8 @@ def _strips(view: View) -> tuple[Floats, Floats, Floats, Floats]:
     is_white = is_item & (view.picture.min(axis=2) > WHITE_COUNTS)
     count, labels, stats, _ = cv2.connectedComponentsWithStats(is_white.view(np.uint8), connectivity=8)
     kept = 1 + np.argsort(-stats[1:, cv2.CC_STAT_AREA], kind="stable")[:MOST_STRIPS]
-    totals = np.transpose([np.bincount(labels[is_white], channel, count) for channel in view.picture[is_white].T])
+    strip = labels[is_white].astype(np.intp)
+    totals = np.transpose([np.bincount(strip, channel, count) for channel in view.picture[is_white].T])
     sizes_px, corners, sides_px = stats[kept, 4], stats[kept, 1::-1], stats[kept, 3:1:-1]
 
     first = corners[:, None] + _AROUND * sides_px[:, None]
@@ -90,7 +92,7 @@ def _strips(view: View) -> tuple[Floats, Floats, Floats, Floats]:
         boxes = summed[bottom, right] - summed[top, right] - summed[bottom, left] + summed[top, left]
         boxes = boxes[..., :3] / boxes[..., 3:]
 
-    def padded(values: Floats) -> Floats:
+    def padded(values: MatLike) -> Floats:
         return np.concatenate([values, np.ones((MOST_STRIPS - len(kept), *values.shape[1:]))], dtype=np.float32)
 
     return padded(sizes_px), padded(sides_px), padded(totals[kept] / sizes_px[:, None]), padded(boxes)

@@ -54,7 +54,7 @@ def train(
 def calibrated(network: Network, pictures: Picture, pet_share: Floats) -> Network:
     """Platt's scaling of the mean log-odds over each held-out item's views, folded into the last layer."""
     log_odds = np.concatenate([np.asarray(network(jnp.asarray(views))[0]).mean(keepdims=True) for views in pictures])
-    line = LogisticRegression(C=1e4).fit(
+    line = LogisticRegression(alpha=1e-4).fit(
         np.tile(log_odds, 2)[:, None], np.repeat((1, 0), len(log_odds)), np.r_[pet_share, 1 - pet_share]
     )
     output, slope = network.output, line.coef_.item()

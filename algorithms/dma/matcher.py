@@ -38,7 +38,7 @@ class Matcher(Identifier):
         # What averaging a lot's pellets takes away is the scatter within it.
         self.within_lot_ = 0.0
         if means := [(np.square(lot.mean(axis=0)).sum(), len(lot)) for lot in lots if len(lot) > 1]:
-            lot_distance, pellets = np.median(means, axis=0)
+            lot_distance, pellets = np.median(np.array(means), axis=0).tolist()
             within = (self.pellet_distance_ - lot_distance) / (1 - 1 / pellets)
             self.within_lot_ = float(np.clip(within, 0, 0.95 * self.pellet_distance_))
 
@@ -72,7 +72,7 @@ class Matcher(Identifier):
 
         by_pellet = weighted(pellet_scores, PELLET_WEIGHTS)
         as_whole = weighted(lot_scores, LOT_WEIGHTS if len(answers) > 1 else PELLET_WEIGHTS)
-        if (score := float(max(as_whole, by_pellet.max()))) <= self.threshold:
+        if (score := max(float(as_whole), float(by_pellet.max()))) <= self.threshold:
             return Verdict(False, "", score)
         if by_pellet.max() > self.threshold and by_pellet.min() < by_pellet.max() / 10:
             worst = int(by_pellet.argmax())

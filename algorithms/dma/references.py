@@ -1,5 +1,6 @@
 """Each grade's usual fingerprint, and the ways in which its pellets vary."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import jax
@@ -42,7 +43,8 @@ def fit_references(
     names, of_sweep = np.unique(grades, return_inverse=True)
     every, shift = np.arange(len(grades)), np.full(len(grades), np.flatnonzero(SHIFTS_K == 0)[0])
     members = of_sweep == np.arange(len(names))[:, None]
-    for centre in (np.median, np.mean):
+    centres: list[Callable[..., Floats]] = [np.median, np.mean]
+    for centre in centres:
         means = np.array([centre(prints.shifted[own, shift[own]], axis=0) for own in members])
         for mean, own in zip(means, members, strict=True):
             shift[own] = np.square(prints.shifted[own] - mean)[..., :-1].sum(axis=2).argmin(axis=1)

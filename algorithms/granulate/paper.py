@@ -92,7 +92,8 @@ class PaperFusion(Analyser):
         probabilities = self.classifier_.probabilities(exposed)
         pair = probabilities.argmax(axis=1)
         share = self.regressors_.predict(exposed, pair).clip(0, 1)
-        major, minor = np.where(share[:, None] >= 0.5, self.pairs_[pair], self.pairs_[pair, ::-1]).T
+        members, is_first_major = self.pairs_[pair], share[:, None] >= 0.5
+        major, minor = np.where(is_first_major, members, members[:, ::-1]).T
         minor_share, no_limit = np.minimum(share, 1 - share), np.full(len(pair), np.nan)
         misfit = self._residuals(exposed, pair) / self.threshold_
         return Analysis(major, minor, minor_share, minor_share > 0, no_limit, probabilities.max(axis=1), misfit)

@@ -37,7 +37,8 @@ class Domain:
     def resampled(self, axis: Floats, values: Floats) -> Floats:
         """Fine points are averaged and coarse ones interpolated. NaN where there is no measurement."""
         steps = np.diff(axis)
-        reach = np.clip(np.maximum(np.r_[steps[0], steps], np.r_[steps, steps[-1]]), self.step, 2 * self.widest_step)
+        before, after = np.r_[steps[0], steps], np.r_[steps, steps[-1]]
+        reach = np.maximum(before, after).clip(self.step, 2 * self.widest_step)
         inside = np.flatnonzero((axis > self.grid[0] - reach) & (axis < self.grid[-1] + reach))
         tent = (1 - np.abs(self.grid[:, None] - axis[inside]) / reach[inside]).clip(0).astype(np.float32)
         weights = sparse.csr_array(tent * ((self.grid >= axis[0]) & (self.grid <= axis[-1]))[:, None])

@@ -75,7 +75,7 @@ def fit_curve(spectra: Floats, share_pct: Floats, blend: Ints, degree: int, allo
 
     terms = np.linalg.pinv(powers_at(share_pct)) @ bands
     between, within = blend_means(bands - powers_at(share_pct) @ terms, blend)
-    white = max(np.mean(np.diff(within, axis=1) ** 2) / 2, 1e-12)
+    white = max(float(np.mean(np.diff(within, axis=1) ** 2)) / 2, 1e-12)
     covariance = (
         within.T @ within / len(within) + WHITE_WEIGHT * white * np.eye(len(baselines)) + baselines @ baselines.T
     )
@@ -127,7 +127,7 @@ def blend_means(values: Floats, blend: Ints) -> tuple[Floats, Floats]:
     return means, values - means[index]
 
 
-def _signal_share(share_pct: Floats, strength_ratio: Floats) -> Floats:
+def _signal_share(share_pct: Floats, strength_ratio: Floats | float) -> Floats:
     return strength_ratio * share_pct / (strength_ratio * share_pct + 100 - share_pct)
 
 

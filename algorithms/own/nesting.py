@@ -51,8 +51,8 @@ class Nesting(NamedTuple):
         weight = np.array([kept / np.maximum(np.bincount(strata, kept), 1)[strata] for kept in ~in_fold])
         weight /= weight.sum(axis=1, keepdims=True)
         fold = np.pad(fold, padding)
-        in_fold, weight = (np.pad(each.astype(float), ((0, 0), padding)) for each in (in_fold[:count], weight))
-        return cls(fold, in_fold, subsets[:, :count], index[:, fold], weight)
+        members, weight = (np.pad(each.astype(float), ((0, 0), padding)) for each in (in_fold[:count], weight))
+        return cls(fold, members, subsets[:, :count], index[:, fold], weight)
 
 
 class Outcome(NamedTuple):

@@ -36,7 +36,8 @@ def among_classes(shapes: Floats, labels: Ints, group: Ints, held_out: Floats) -
     odds = probabilities.max(axis=1) / np.maximum(probabilities[np.arange(len(label)), label], 1e-12)
     sure = np.where(np.isnan(nearest), 0, np.log(odds) / np.log(SURE_ODDS))
     # Odds grow without bound and say little beyond the limit, so distance ranks first.
-    return _ranked(sample, np.maximum(far, np.minimum(sure, 1 + sure / 100)), far)
+    limited = np.minimum(sure, 1 + sure / 100)
+    return _ranked(sample, np.maximum(far, limited), far)
 
 
 def among_numbers(numbers: Floats, group: Ints, held_out: Floats) -> list[Suspect]:
@@ -55,7 +56,8 @@ def nearest_other(rows: Floats, group: Ints) -> tuple[Ints, Floats]:
     index, distance = np.zeros(len(rows), int), np.zeros(len(rows))
     for start in range(0, len(rows), MOST_COMPARED):
         part = slice(start, start + MOST_COMPARED)
-        apart = np.where(group[part, None] == group[among], np.inf, euclidean_distances(rows[part], rows[among]))
+        apart = euclidean_distances(rows[part], rows[among])
+        apart[group[part, None] == group[among]] = np.inf
         index[part], distance[part] = among[apart.argmin(axis=1)], apart.min(axis=1)
     return index, distance
 

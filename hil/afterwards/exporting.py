@@ -17,7 +17,7 @@ from hil.folders import recordings_of
 from hil.recording.reader import Recording, StationRecording
 from hil.station import Station, find_station
 from instruments.errors import InputError, RecorderError
-from instruments.files.cells import to_cell
+from instruments.files.cells import to_cell, to_line
 from scenarios.recorded import Row
 
 TABLES = {"decision": "decisions", "verdict": "verdicts", "event": "events", "sample": "samples", "trip": "trips"}
@@ -95,11 +95,11 @@ def _wide_tables(folder: Path, prefix: str, rows: Iterable[Row], joined: Sequenc
                 axis = (f"{point:.7g}" for point in row.axis)
                 csv.writer(files[row.sensor]).writerow(["id", "time_s", "sample", *map(to_cell, materials), *axis])
             within = np.flatnonzero((starts_s <= row.time_s) & (row.time_s <= ends_s))
-            own = joined[within[0]] if len(within) else None
+            own = joined[within.item(0)] if len(within) else None
             labels = [f"t{row.time_s:.3f}", row.time_s, own.sample if own else row.sample]
             labels += [own and own.row.shares_pct.get(name) for name in materials]
-            csv.writer(files[row.sensor], lineterminator=",").writerow(map(to_cell, labels))
-            files[row.sensor].write(",".join(["%.7g"] * len(row.values)) % tuple(row.values.tolist()) + "\r\n")
+            numbers = ",%.7g" * len(row.values) % tuple(row.values.tolist())
+            files[row.sensor].write(f"{to_line(labels)}{numbers}\r\n")
     return paths
 
 

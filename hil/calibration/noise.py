@@ -47,7 +47,7 @@ def fit_noise(sensor: Sensor, dark: Dark, detector: Detector, has_speckle: bool)
         why_not = f"it needs repeated darks or whites, or {LEAST_SCANS} scans of samples"
         return Fits([Parameter(key, why_not=why_not) for key in keys])
 
-    noise = np.array([detector.read_noise_counts**2, detector.counts_per_e])
+    noise: Floats = np.array([detector.read_noise_counts**2, detector.counts_per_e])
     if pairs:
         noise = _regress(_joined(pairs), noise)[0]
     for _ in range(4 if blocks else 1):  # what counts as signal depends on the noise
@@ -56,7 +56,7 @@ def fit_noise(sensor: Sensor, dark: Dark, detector: Detector, has_speckle: bool)
     levels, variances, errors = _binned(data, noise)
     # A real detector may not follow a straight line, and then its slope is less certain.
     misfit = np.sum(((variances - noise[0] - noise[1] * levels) / errors) ** 2) / max(len(levels) - 2, 1)
-    sigma = np.sqrt(np.diag(covariance) * max(misfit, 1))
+    sigma = np.sqrt(np.diag(covariance) * max(float(misfit), 1))
     sigma[0] = math.hypot(sigma[0], ROUNDING)  # below a count, rounding is no longer a noise of its own
     if blocks:
         highest = float(np.quantile(data.shot / data.read, 0.95))
@@ -76,8 +76,9 @@ def fit_noise(sensor: Sensor, dark: Dark, detector: Detector, has_speckle: bool)
             WIDEST_WHEN_FAR if FAR_FROM_TWIN * full_well_e < detector.full_well_e else WIDEST,
         ),
     ]
-    read, full_well_e = parameters[0].value or detector.read_noise_counts, parameters[1].value or detector.full_well_e
-    twin = read**2 + detector.full_scale_counts / full_well_e * levels
+    read_counts = parameters[0].value or detector.read_noise_counts
+    well_e = parameters[1].value or detector.full_well_e
+    twin = read_counts**2 + detector.full_scale_counts / well_e * levels
     return Fits(parameters, [_plot(sensor.role, levels, variances, twin)])
 
 
@@ -169,11 +170,12 @@ def _binned(data: _Squares, noise: Floats) -> tuple[Floats, Floats, Floats]:
     weight = (kept * (data.read / expected) ** 2).astype(float)
     bins = (level / (np.quantile(level, 0.999) + 1e-9) * BINS).astype(int).clip(0, BINS - 1)
     total = np.bincount(bins, weight)
+    is_filled = total > 0
     levels, variances = (
-        np.bincount(bins, weight * each)[total > 0] / total[total > 0]
+        np.bincount(bins, weight * each)[is_filled] / total[is_filled]
         for each in (level, (data.squares - data.rounding) / data.read)
     )
-    return levels, variances, np.sqrt(2 / total[total > 0])
+    return levels, variances, np.sqrt(2 / total[is_filled])
 
 
 def _plot(role: str, levels: Floats, variances: Floats, twin: Floats) -> Plot:

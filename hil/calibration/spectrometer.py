@@ -96,7 +96,8 @@ def _lamp_drift(sensor: Sensor, dark: Dark, detector: Detector) -> Fits:
         lit = np.flatnonzero(mean > max(LIT * float(np.nanmax(mean)), 0.0))
         warmer, usual = (planck_photons(detector.wavelength_nm[lit], LampWorld().temperature_k + k) for k in (1, 0))
         per_k = float(mean[lit] @ (warmer / usual - 1))
-        levels = [(dark.light_counts_s(each) - mean)[lit].sum() / per_k if per_k else math.nan for each in whites]
+        excesses = [float((dark.light_counts_s(each) - mean)[lit].sum()) for each in whites]
+        levels = [excess / per_k if per_k else math.nan for excess in excesses]
     return fit_drift("lamp.drift_k", [each.time_s for each in whites], levels, 0, LAMP_PERIODS_S, "later whites", "K")
 
 

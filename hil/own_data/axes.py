@@ -50,8 +50,10 @@ def shared_part(is_measured: Bools, is_missing: Bools) -> tuple[Bools, Bools]:
 def stretches_of(axis: Floats) -> list[Floats]:
     """The parts between its gaps."""
     steps = np.diff(axis)
-    beside = np.minimum(np.r_[np.inf, steps[:-1]], np.r_[steps[1:], np.inf])
-    return np.split(axis, np.flatnonzero(steps > BRIDGED_STEPS * np.maximum(beside, _step(axis))) + 1)
+    before, after = np.r_[np.inf, steps[:-1]], np.r_[steps[1:], np.inf]
+    beside = np.minimum(before, after)
+    is_gap = steps > BRIDGED_STEPS * np.maximum(beside, _step(axis))
+    return np.split(axis, np.flatnonzero(is_gap) + 1)
 
 
 def spans(axis: Floats, unit: str) -> str:

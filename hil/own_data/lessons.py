@@ -114,7 +114,7 @@ def _without_blanks(
     if is_shared.sum() < LEAST_POINTS:
         raise InputError(f"{source.path}: no stretch of the axis is filled in all its rows")
     if len(short := np.flatnonzero(~is_kept)):
-        warnings.append(f"left out {len(short)} rows that are mostly blank, the first at {source.place(short[0])}")
+        warnings.append(f"left out {len(short)} rows that are mostly blank, the first at {source.place(short.item(0))}")
     if is_shared.mean() < 0.98:
         warnings.append(f"some rows have blanks, so the model uses only {spans(axis[is_shared], source.unit)}")
     return np.flatnonzero(is_kept), axis[is_shared], rows_of(filled[is_kept][..., is_shared], source.sort)

@@ -73,7 +73,9 @@ class OnGranulate(Naming):
         self._learn_names(names)
         parts = [np.flatnonzero(sensor_index == index) for index in np.unique(sensor_index)]
         if len(parts) > 1:  # the first sensor up to where the second begins
-            parts.append(np.r_[parts[0][wavelength_nm[parts[0]] < wavelength_nm[parts[1][0]]], parts[1]])
+            first, second = parts[:2]
+            is_below = wavelength_nm[first] < wavelength_nm[second].item(0)
+            parts.append(np.r_[first[is_below], second])
         forms = _same, _percent, absorbance
         self._attach(rows, [(wavelength_nm[own], partial(_part, own, form)) for own in parts for form in forms])
 
@@ -124,7 +126,7 @@ class OnConveyor(StandIn):
     def fit(self, pictures: Sequence[Picture], is_pet: Bools) -> None:
         self._network = viewer_of(self._model, self._backbone).network
         tried = np.r_[np.flatnonzero(is_pet)[:ITEMS_TRIED], np.flatnonzero(~is_pet)[:ITEMS_TRIED]]
-        is_right = (self.predict_proba([pictures[row] for row in tried]) > 0.5) == is_pet[tried]
+        is_right = (self.predict_proba([pictures[row] for row in tried.tolist()]) > 0.5) == is_pet[tried]
         if is_right.mean() < LEAST_RIGHT:
             self._warn(
                 f"it names only {is_right.sum()} of {len(tried)} taught items; train it on photographs of this belt"

@@ -1,5 +1,6 @@
 """What a study varies."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -107,7 +108,7 @@ def _within(entry: FactorEntry, fraction: float) -> float:
     value = low * (high / low) ** fraction if entry.log else low + (high - low) * fraction
     if entry.whole:
         return round(value)
-    decimals = 3 - int(np.floor(np.log10(min(value, high - low) if entry.log else high - low)))
+    decimals = 3 - math.floor(math.log10(min(value, high - low) if entry.log else high - low))
     return float(min(max(round(value, decimals), low), high))
 
 

@@ -1,5 +1,6 @@
 """What a grid shows."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -27,7 +28,9 @@ def answer(study: Study, tally: Tally) -> Answer:
     passed = tally.passed.reshape(*shape, -1, replicates)[..., 0, :]
     effects = {name: total_effects(mean_over(runs[..., 0], -1)) for name, runs in metrics.items()}
     varied = [index for index, count in enumerate(shape) if count > 1]
-    order = sorted(varied, key=lambda index: -sum(np.nan_to_num(each[index]) for each in effects.values()))
+    known = [np.nan_to_num(each) for each in effects.values()]
+    total = {index: math.fsum(each[index] for each in known) for index in varied}
+    order = sorted(varied, key=total.__getitem__, reverse=True)
 
     figures: list[Figure] = []
     for name, runs in metrics.items():

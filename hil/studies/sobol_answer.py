@@ -94,7 +94,7 @@ def _trends(study: Study, metric: str, means: Floats, order: Sequence[int]) -> I
 def _mean_within(own: Floats, values: Floats) -> Metric | None:
     """A bin of a few samples has an interval far wider than all that was seen."""
     found = signed_mean(own)
-    return found and replace(found, low=max(found.low, values.min()), high=min(found.high, values.max()))
+    return found and replace(found, low=max(found.low, float(values.min())), high=min(found.high, float(values.max())))
 
 
 def _binned(factor: Factor, fractions: Floats, count: int) -> tuple[Ints, list[float | str]]:

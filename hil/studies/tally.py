@@ -54,7 +54,7 @@ def tally_of(study: Study, journal: Journal) -> Tally:
 def mean_over(values: Floats, axis: int | tuple[int, ...] | None) -> Floats:
     """NaN where all are NaN, and without NumPy's warning."""
     with np.errstate(invalid="ignore"):
-        return np.nansum(values, axis) / (~np.isnan(values)).sum(axis)
+        return np.asarray(np.nansum(values, axis) / (~np.isnan(values)).sum(axis))
 
 
 def pooled(runs: Floats) -> Metric | None:

@@ -54,7 +54,7 @@ class GranulateStep(Step):
 def taught_materials(teach: Teach, available: Sequence[str], standard: Sequence[str], streams: Streams) -> list[str]:
     if teach.samples is None:
         chosen = streams.generator("teach").permutation(len(standard))[: teach.count]
-        names = [standard[index] for index in sorted(chosen)]
+        names = [standard[index] for index in sorted(chosen.tolist())]
     else:
         names = [known_name(name, available, "material", "teach", "samples", i) for i, name in enumerate(teach.samples)]
     for index, name in enumerate(names):

@@ -89,4 +89,4 @@ def _drawn(
 
 def _dealt[Card](pack: Sequence[Card], rng: np.random.Generator) -> Iterator[Card]:
     while True:
-        yield from (pack[index] for index in rng.permutation(len(pack)))
+        yield from (pack[index] for index in rng.permutation(len(pack)).tolist())

@@ -94,7 +94,7 @@ def test_the_head_is_scikit_learns_balanced_logistic_regression():
     labels = rng.permutation(np.repeat([0, 1, 2], [40, 15, 25]))
     features = rng.normal(size=(80, 30)) + np.eye(30)[labels] + 3
     scaled = StandardScaler().fit_transform(features)
-    theirs = LogisticRegression(C=1 / head.PENALTY, class_weight="balanced", tol=1e-8).fit(scaled, labels)
+    theirs = LogisticRegression(alpha=head.PENALTY, class_weight="balanced", tol=1e-8).fit(scaled, labels)
     ours = head.LinearHead().fit(features, labels)
     scores, reference = (features @ ours.weights_ + ours.intercept_).ravel(), theirs.decision_function(scaled).ravel()
     assert scores / scores.std() == pytest.approx(reference / reference.std(), abs=0.01)

@@ -1,3 +1,4 @@
+import gc
 import sys
 
 import pytest
@@ -38,6 +39,7 @@ def command(monkeypatch, capsys):
         monkeypatch.setattr(sys, "argv", ["hil", *map(str, arguments)])
         with pytest.raises(SystemExit) as ending:
             main()
+        gc.unfreeze()  # a short command expects its process to end; Hypothesis cannot see what stays frozen
         return ending.value.code, *capsys.readouterr()
 
     return run

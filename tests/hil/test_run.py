@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 import numpy as np
@@ -22,6 +23,9 @@ from hil.recording.reader import Recording
 from hil.recording.writer import Recorder
 from hil.stations import granulate_twin
 from twin.granulate.world import Difficulty
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -141,7 +145,7 @@ class Constant:
     def __init__(self, answer):
         self.answer, self.seen = answer, []
 
-    def fit(self, x, y, wavelength_nm):
+    def fit(self, x: NDArray, y, wavelength_nm):  # a name that only a type checker knows
         assert x.shape == (len(y), len(wavelength_nm))
 
     def predict(self, x):

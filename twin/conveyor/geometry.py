@@ -96,7 +96,8 @@ def _profiles(shape: Shape, has_cap: bool) -> Field:
 
     from_top_mm = shape.length_mm - at_mm
     radius_mm += 3 * (abs(from_top_mm - CAP_MM - 2.5) < 1)  # the ring that carries it on the filling line
-    radius_mm += (from_top_mm < CAP_MM) * (2 if has_cap else 0.7 + 0.7 * np.sin(from_top_mm * 2))
+    thread_mm = 0.7 + 0.7 * np.sin(from_top_mm * 2)
+    radius_mm += (from_top_mm < CAP_MM) * (2 if has_cap else thread_mm)
     radius_mm *= (at_mm > 0) & (from_top_mm > 0)
     ribbing = np.interp(at_mm / shape.body_mm, np.repeat(shape.ribbed, 2) + np.tile((-0.03, 0.03), 2), (0, 1, 1, 0))
     return np.array([radius_mm, bulge, ribbing], np.float32)

@@ -106,7 +106,8 @@ class PelletBed:
         sites = (cell[:, :1] * self._side + cell[:, 1:]).astype(int) + steps
         from_cell_mm = np.ascontiguousarray(track_mm - cell * self._pitch_mm).view(complex)
         distance_mm = np.abs(self._jitter_mm[sites] + places * self._pitch_mm - from_cell_mm)
-        seen = np.minimum(np.maximum((SPOT_DIAMETER_MM + SPOT_EDGE_MM) / 2 - distance_mm, 0.0), SPOT_EDGE_MM)
+        inside_mm = np.maximum((SPOT_DIAMETER_MM + SPOT_EDGE_MM) / 2 - distance_mm, 0.0)
+        seen = np.minimum(inside_mm, SPOT_EDGE_MM)
         return sites, seen / seen.sum(axis=1, keepdims=True)
 
 

@@ -47,7 +47,7 @@ class Fibre:
         self._lamp = lamp
         self._stage = stage
         self._frame = frame
-        first, end = np.searchsorted(WAVELENGTH_NM, [detector.response[0][0], detector.response[-1][0]])
+        first, end = np.searchsorted(WAVELENGTH_NM, [detector.response[0][0], detector.response[-1][0]]).tolist()
         first = min(first, len(WAVELENGTH_NM) - 2)  # a grid needs two points, also for a sensor that sees none
         self._band = slice(first, max(end, first + 2))
         self.grid_nm = WAVELENGTH_NM[self._band]

@@ -120,4 +120,6 @@ def digitise(
         np.minimum(counts, full_scale, out=counts)
     # With millions of electrons shot noise is Gaussian, so one draw serves the sum of all exposures.
     total = counts.sum(axis=0) + noise_scale * np.sqrt(variance) * rng.standard_normal(counts.shape[1])
-    return np.minimum(np.maximum(np.rint(total / len(counts)), 0.0), float(full_scale)).astype(np.uint16)
+    mean: Floats = np.rint(total / len(counts))
+    np.maximum(mean, 0.0, out=mean)
+    return np.minimum(mean, float(full_scale)).astype(np.uint16)

@@ -45,7 +45,8 @@ def nir_scans(rng: np.random.Generator, reflectance: Floats, is_axis_wrong: bool
     # Stray light and noise grow towards the ends, where the lamp is weak.
     ends = np.exp([(axis_nm - axis_nm[-1]) / rng.uniform(15, 130), (axis_nm[0] - axis_nm) / rng.uniform(10, 60)])
     level = np.sort(clean)[:, [(len(axis_nm) - 1) // 2, len(axis_nm) // 2]].mean(axis=1, keepdims=True)  # the median
-    values += level * np.hstack([sometimes(rng, 0.4, count) * rng.normal(0.05, 0.15, (count, 1)) for _ in ends]) @ ends
+    heights = [sometimes(rng, 0.4, count) * rng.normal(0.05, 0.15, (count, 1)) for _ in ends]
+    values += level * np.hstack(heights) @ ends
     if rng.random() < 0.2:
         beyond = np.searchsorted(axis_nm, rng.choice(DETECTOR_JOINS_NM), "right")
         values[:, beyond:] *= 1 + rng.normal(0, 0.02, (count, 1))

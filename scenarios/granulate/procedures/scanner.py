@@ -95,7 +95,7 @@ class Scanner:
     def _optimal_integration_s(self, role: str) -> float:
         reference, settings = self._references[role], self._settings
         # Dark current alone may fill no more of the well than the white tile does.
-        dark_limit_s = settings.white_level * reference.full_scale_counts / max(reference.dark_counts_s.max(), 1)
+        dark_limit_s = settings.white_level * reference.full_scale_counts / max(float(reference.dark_counts_s.max()), 1)
         limit_s = min(settings.max_integration_s, self._infos[role].max_integration_s, dark_limit_s)
         return optimal_integration_s(reference.integration_s, self._peaks[role], limit_s)
 

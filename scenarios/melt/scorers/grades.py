@@ -86,7 +86,7 @@ def _changes(history: History) -> Iterator[_Change]:
             pressure_delay_s=pressure_s,
             raised_blend_alarm=blend_s < np.inf,
             purge_kg=output_kg[is_purged].min(initial=np.inf) - output_kg[0],
-            purge_s=times_s[is_purged].min(initial=np.inf) - step.time_s,
+            purge_s=float(times_s[is_purged].min(initial=np.inf)) - step.time_s,
             arrival_s=arrival_s - step.time_s,
         )
 

@@ -8,7 +8,7 @@ import numpy as np
 from algorithms.melt.estimation import BySensor, Calibration, Estimator
 from algorithms.melt.paper import PaperModel
 from algorithms.melt.tracking import Tracker
-from instruments.readings import Bools, Ints
+from instruments.readings import Bools, Floats, Ints
 from scenarios.melt.metrics import REGRESSORS, SOURCES
 from scenarios.melt.recorded import judged_scans
 from scenarios.melt.scorers.history import read_history
@@ -44,7 +44,8 @@ def run_experiment(
         rmsec_pct = np.sqrt(np.mean((model.predict(calibration.spectra) - calibration.share_pct) ** 2))
         trial = {"scans": scans[is_scored], "size": size, "rmsec_pct": rmsec_pct}
         tracker = Tracker()
-        found = {key: np.array([tracker.add(estimates, row).share_pct for row in range(len(scans))])}
+        tracked_pct: Floats = np.array([tracker.add(estimates, row).share_pct for row in range(len(scans))])
+        found = {key: tracked_pct}
         found |= {f"{key}.single": estimates.share_pct} if estimates.opinions else {}
         found |= {f"{key}.{sensor}": opinion.share_pct for sensor, opinion in estimates.opinions.items()}
         for name, share_pct in found.items():

@@ -9,7 +9,7 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
-        with: {python-version: "3.11", cache: pip}
+        with: {python-version: "3.14", cache: pip}
       - run: pip install -r requirements.txt
       - run: pytest --bench ${{ matrix.bench }} --hil-out runs --junitxml runs/junit.xml
       - uses: actions/upload-artifact@v4
