@@ -2,6 +2,9 @@ PYTHON ?= python$(shell cat .python-version)
 BIN := .venv/bin
 READY := .venv/.ready
 
+# Without bytecode, each of the tests' many processes would compile the source again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint bench timings
 
 run: $(READY)
@@ -14,7 +17,7 @@ test: lint
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --num-workers auto
 	$(BIN)/lint-imports
 
 bench: $(READY)
@@ -33,5 +36,5 @@ timings: $(READY)
 
 $(READY): pyproject.toml constraints.txt .python-version
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(BIN)/pip install --quiet --no-compile --constraint constraints.txt --editable '.[dev]'
 	touch $@

@@ -29,6 +29,8 @@ expect:
   - {{metric: rmsep_wt_pct, max: 2}}
 """
 TEACH = "teach: {shares_pct: [90, 70, 50, 30, 10], scans: 20}"
+SMALL_EXTRUDER = {"world.extruder": {"hopper_kg": 0.003, "hold_up_kg": 0.007}, "settings.settle_s": 45}
+"""It settles sooner. On the wire, each second of scanning is dozens of exposures."""
 
 
 @pytest.fixture(scope="module")
@@ -83,9 +85,11 @@ def test_a_stored_model_runs_from_cold_to_shut_down_under_another_seed(run, benc
     ],
 )
 def test_a_lost_sensor_is_named_and_the_other_carries_on(run, bench, fault, event, flag):
-    result = run({"at_s": 100, **fault}, {"at_s": 300, "fault": "mended"}, bench=bench)
+    steps = {"at_s": 100, **fault}, {"at_s": 200, "fault": "mended"}
+    result = run(*steps, overrides={**SMALL_EXTRUDER, "duration_s": 300}, bench=bench)
     decisions = said(result, "decision")
-    during = [message.data for message in decisions if 120 < message.time_s < 300]
+    during = [message.data for message in decisions if 120 < message.time_s < 200]
+    assert len(during) > 5
     assert all(any(word in each["faults"][flag[0]] for word in flag[1].split("|")) for each in during)
     assert all(abs(each["share_pct"] - 70) < each["half_width_pct"] for each in during)
     assert event in events(result)
@@ -104,7 +108,7 @@ def test_a_lost_sensor_is_named_and_the_other_carries_on(run, bench, fault, even
     ],
 )
 def test_a_trip_stops_screw_and_laser_and_gives_no_estimate(run, bench, fault, event, cause):
-    result = run({"at_s": 100, **fault}, bench=bench)
+    result = run({"at_s": 30, **fault}, overrides={**SMALL_EXTRUDER, "duration_s": 200}, bench=bench)
     (trip,), last = said(result, "trip"), said(result, "decision")[-1].data
     assert cause in last["void"]
     assert math.isnan(last["share_pct"])
@@ -168,7 +172,7 @@ def test_modbus_replies_that_come_late_end_the_run_and_the_stops_still_arrive(ru
     monkeypatch.setattr(
         rig_module.MeltRig, "inject", lambda *_: monkeypatch.setattr("twin.emulators.modbus.LATENCY_S", 1.2)
     )
-    result = run({"at_s": 30, "fault": "bubbles"}, bench="wire")
+    result = run({"at_s": 30, "fault": "bubbles"}, overrides=SMALL_EXTRUDER, bench="wire")
     assert (result.exit_status, said(result, "decision")[-1].time_s < 37) == (3, True)
     assert "late or meant for another request" in result.reason
     assert "screw is not confirmed safe" in result.reason
@@ -181,7 +185,7 @@ def test_a_signal_goes_through_the_safe_stop(run, bench):
         if activity.endswith("running") and fraction > 0.1:
             signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
 
-    result = run(bench=bench, progress=interrupt)
+    result = run(overrides=SMALL_EXTRUDER, bench=bench, progress=interrupt)
     assert result.verdict == "aborted"
     assert switched(result)[3:] == ["laser off", "screw off", "heaters off"]
 
@@ -198,7 +202,7 @@ def test_a_model_of_other_wavelengths_is_refused_before_anything_is_switched_on(
 
 def test_a_bench_file_gives_the_lines_and_the_register_map(run):
     Path("bench.yaml").write_text((EXAMPLES / "melt-bench.yaml").read_text() + "base: wire")
-    result = run(bench="bench.yaml", overrides={"duration_s": 60})
+    result = run(bench="bench.yaml", overrides={**SMALL_EXTRUDER, "duration_s": 60})
     assert result.verdict == "pass"
     assert result.header["stations"][0]["roles"]["heaters"]["framing"] == "tcp"
 

@@ -92,8 +92,8 @@ def test_the_same_seed_gives_the_same_metrics(scenario, no_reports, seed):
     assert first == again != other
 
 
-def test_smoke_passes_on_the_wire_and_repeats_there(scenario, no_reports, rigs):
-    first, again = (hil.run("granulate-smoke", bench="wire") for _ in range(2))
+def test_a_run_on_the_wire_repeats_and_leaves_the_rig_at_rest(scenario, no_reports, rigs):
+    first, again = (hil.run(scenario, bench="wire") for _ in range(2))
     assert first.passed
     assert first.scenarios[0].metrics == again.scenarios[0].metrics
     assert not any(rig.lamp.is_on or rig.stage.queued_count() for rig in rigs)

@@ -38,7 +38,8 @@ def test_a_wire_fault_is_skipped_on_the_twin(scenario, no_reports):
 
 
 @pytest.mark.parametrize("path", built_in_suites()["smoke"], ids=lambda path: path.stem)
-def test_smoke_gives_the_same_verdict_on_twin_and_wire(scenario, no_reports, path):
-    twin, wire = (hil.run(path, bench=bench).scenarios[0] for bench in ("twin", "wire"))
-    assert (twin.verdict, wire.verdict) == ("pass", "pass")
-    assert_units(twin.figures)
+def test_smoke_passes_on_the_wire(scenario, no_reports, path):
+    """`make test` ends by running it on the twin."""
+    (result,) = hil.run(path, bench="wire").scenarios
+    assert result.verdict == "pass"
+    assert_units(result.figures)
