@@ -4,7 +4,7 @@ python benchmarks/tablets.py FOLDER, where FOLDER holds nir.csv and raman.csv: w
 and active_pct. The data are those of Dyrby, Engelsen, Norgaard, Bruhn and Lundsberg-Nielsen, Appl. Spectrosc. 56, 579.
 """
 
-import argparse
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -29,7 +29,7 @@ def read_tablets(folder: Path) -> Calibration:
     )
 
 
-def left_out(tablets: Calibration, with_paper: bool) -> dict[str, Floats]:
+def left_out(tablets: Calibration) -> dict[str, Floats]:
     found: dict[str, Floats] = defaultdict(lambda: np.zeros(len(tablets.blend)))
     for batch in np.unique(tablets.blend):
         rows = tablets.blend == batch
@@ -38,18 +38,13 @@ def left_out(tablets: Calibration, with_paper: bool) -> dict[str, Floats]:
         found["default"][rows], found["half-width"][rows] = estimates.share_pct, estimates.half_width_pct
         for sensor, opinion in estimates.opinions.items():
             found[f"default, {sensor} alone"][rows] = opinion.share_pct
-        if with_paper:
-            found["paper"][rows] = PaperModel().fit(taught).predict(spectra)
+        found["paper"][rows] = PaperModel().fit(taught).predict(spectra)
     return found
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--paper", action=argparse.BooleanOptionalAction, default=True, help="the paper's model too")
-    asked = parser.parse_args()
-    tablets = read_tablets(asked.folder)
-    found = left_out(tablets, asked.paper)
+    tablets = read_tablets(Path(sys.argv[1]))
+    found = left_out(tablets)
     half_width_pct = found.pop("half-width")
     for name, share_pct in found.items():
         print(f"{name}: RMSECV {with_interval(root_mean_square(share_pct - tablets.share_pct, tablets.blend))} wt %")

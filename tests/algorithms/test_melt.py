@@ -141,5 +141,5 @@ def test_the_networks_learn_a_curve_that_pls_cannot(name, inputs):
 
 def test_the_default_reaches_its_figure_on_measured_tablets(measured):
     script = Path(__file__).parents[2] / "benchmarks" / "tablets.py"
-    output = subprocess.check_output([sys.executable, script, measured / "tablets-nir-raman", "--no-paper"], text=True)
+    output = subprocess.check_output([sys.executable, script, measured / "tablets-nir-raman"], text=True)
     assert float(output.partition("default: RMSECV ")[2].split()[0]) <= 0.34

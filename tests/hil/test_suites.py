@@ -1,15 +1,24 @@
 """The suites that CI holds to."""
 
 import pytest
+import yaml
 
 import hil
 from hil.suites import built_in_suites
 from tests.support import assert_units
 
 
+@pytest.fixture(scope="module")
+def melt_model(tmp_path_factory):
+    """The melt faults all teach alike, which on the wire takes longer than the fault."""
+    (result,) = hil.run("modbus-echo", bench="twin", out=tmp_path_factory.mktemp("taught")).scenarios
+    return result.recording.with_name("melt.model")
+
+
 @pytest.mark.parametrize("path", built_in_suites()["faults"], ids=lambda path: path.stem)
-def test_each_fault_ends_in_a_recovery_or_a_named_error(scenario, no_reports, path):
-    (result,) = hil.run(path).scenarios
+def test_each_fault_ends_in_a_recovery_or_a_named_error(scenario, no_reports, melt_model, path):
+    is_melt = yaml.safe_load(path.read_bytes())["station"] == "melt"
+    (result,) = hil.run(path, method=melt_model if is_melt else None).scenarios
     assert (result.header["bench"], {each.status for each in result.outcomes}) == ("wire", {"pass"}), (
         result.reason,
         result.outcomes,
