@@ -15,6 +15,8 @@ from platformdirs import user_cache_path
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save_file
 
+from algorithms.jax_settings import configure_jax
+
 Arrays = dict[str, NDArray[Any]]
 
 
@@ -23,14 +25,8 @@ def cache_folder() -> Path:
 
 
 def open_cache() -> None:
-    """Make the folder, and have JAX keep its compilations there unless the user has chosen another place."""
-    import jax  # kept out of `hil check`
-
     cache_folder().mkdir(parents=True, exist_ok=True)
-    jax.config.update("jax_cpu_enable_async_dispatch", False)  # every result is wanted at once
-    if not jax.config.values["jax_compilation_cache_dir"]:
-        jax.config.update("jax_compilation_cache_dir", str(cache_folder() / "jax"))
-        jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.05)
+    configure_jax(compilations=cache_folder() / "jax")
 
 
 def digest(*parts: object) -> str:
