@@ -102,7 +102,10 @@ def _preprocessed(steps: _Preprocessing, spectra: Array) -> Array:
 
 
 def _loadings(block: Floats) -> Floats:
-    return np.linalg.svd(block - block.mean(axis=0), full_matrices=False).Vh[:COMPONENTS].T
+    """Signs are fixed as in scikit-learn. LAPACK's vary with its version, and a seeded network would vary with them."""
+    components = np.linalg.svd(block - block.mean(axis=0), full_matrices=False).Vh[:COMPONENTS]
+    largest = np.take_along_axis(components, np.abs(components).argmax(axis=1, keepdims=True), axis=1)
+    return (components * np.sign(largest)).T
 
 
 def _fused(blocks: list[Array], loadings: list[Floats]) -> Array:

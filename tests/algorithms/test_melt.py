@@ -117,6 +117,18 @@ def test_a_method_learns_and_is_restored_exactly(calibration, method):
     np.testing.assert_array_equal(restored.predict(spectra), fitted.predict(spectra))
 
 
+def test_the_papers_model_does_not_depend_on_the_signs_that_lapack_chooses(calibration, monkeypatch):
+    spectra, svd = scans([20, 50, 80], 5), np.linalg.svd
+    usual = PaperModel("mid", "elm").fit(calibration).predict(spectra)
+
+    def mirrored(*arguments, **options):
+        found = svd(*arguments, **options)
+        return found._replace(U=-found.U, Vh=-found.Vh)
+
+    monkeypatch.setattr(np.linalg, "svd", mirrored)
+    np.testing.assert_allclose(PaperModel("mid", "elm").fit(calibration).predict(spectra), usual, atol=1e-6)
+
+
 def test_pls_is_scikit_learns():
     rng = np.random.default_rng(0)
     x = rng.normal(size=(100, 20)) * np.geomspace(5, 0.1, 20)
